@@ -1,0 +1,81 @@
+from uuid import UUID
+
+from django.conf import settings
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from audits.api.serializers import ReportRequestSerializer, ReportSerializer
+from audits.reports.models import Report
+from audits.reports.requests import Question, download, request_report, visible_to
+from audits.reports.tasks import wake
+from governance.access.tokens import Scope
+from governance.api.access import actor_of
+from governance.api.bodies import read_small_json
+from governance.api.errors import ErrorSerializer, StatusError
+from governance.chain.cut import Cut
+from governance.chain.subjects import UnknownSubjectError
+
+_ERRORS = dict.fromkeys((401, 403, 404, 503), ErrorSerializer)
+
+
+class ReportsView(APIView):
+    scope = Scope.REPORT
+
+    @extend_schema(request=ReportRequestSerializer, responses={202: ReportSerializer, 400: ErrorSerializer, **_ERRORS})
+    def post(self, request: Request) -> Response:
+        """Ask for a report. Poll its `url` until the `status` is `done` or `failed`."""
+        if not isinstance(body := read_small_json(request), dict):
+            raise StatusError(400, "The body must be a JSON object.")
+        form = ReportRequestSerializer(data=body)
+        form.is_valid(raise_exception=True)
+        asked = {"paper": settings.CUSTODY_PAPER, **form.validated_data}
+        cut = Cut.of(asked.pop("at", None), asked.pop("ledger_size", None))
+        file_format = Report.Format(asked.pop("format"))
+        try:
+            report = request_report(actor_of(request), Question(at=cut.at, **asked), cut.ledger_size, file_format)
+        except UnknownSubjectError as error:
+            raise NotFound(str(error)) from None
+        wake(report)
+        shown = ReportSerializer(report).data
+        return Response(shown, status=202, headers={"Location": shown["url"]})
+
+
+class ReportView(APIView):
+    scope = Scope.REPORT
+
+    @extend_schema(responses={200: ReportSerializer, **_ERRORS})
+    def get(self, request: Request, report_id: UUID) -> Response:
+        """The state of a report that this token's producer asked for."""
+        return Response(ReportSerializer(_own_report(request, report_id)).data)
+
+
+class DownloadView(APIView):
+    scope = Scope.REPORT
+    http_method_names = ["get", "options"]  # a HEAD would be recorded as a download
+
+    @extend_schema(
+        responses={
+            (200, "application/pdf"): OpenApiTypes.BINARY,
+            (200, "application/json"): OpenApiTypes.OBJECT,
+            409: ErrorSerializer,
+            **_ERRORS,
+        }
+    )
+    def get(self, request: Request, report_id: UUID) -> FileResponse:
+        """The finished file. The ledger records each download."""
+        report = _own_report(request, report_id)
+        if report.status != Report.Status.DONE:
+            raise StatusError(409, f"The report is {report.status}. {report.error}".strip())
+        name = f"custody-report-{report.id}.{report.format}"
+        return FileResponse(download(actor_of(request), report), as_attachment=True, filename=name)
+
+
+def _own_report(request: Request, report_id: UUID) -> Report:
+    if (report := visible_to(actor_of(request)).filter(id=report_id).first()) is None:
+        raise NotFound("You have asked for no report with this id.")
+    return report

@@ -1,0 +1,1 @@
+"""Turning a walk into evidence: the last place where the database is read."""

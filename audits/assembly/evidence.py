@@ -1,0 +1,97 @@
+"""The evidence for one subject under one cut."""
+
+from collections.abc import Iterator
+
+from audits.assembly import record
+from audits.assembly.incidents import incidents_of
+from audits.assembly.quality import quality_evidence
+from audits.assembly.runs import cited, ends_of, reads_of, runs_of, version_ids, versions_of
+from audits.evidence.chain import FORMAT, Chain, Parameters, Reader, Subject, SubjectColumn
+from audits.evidence.conclusions import Evidence
+from audits.findings.judging import judge
+from governance import __version__
+from governance.chain.columns import ColumnTrace, upstream_of
+from governance.chain.datasets import Tenure
+from governance.chain.downstream import downstream
+from governance.chain.graph import Graph
+from governance.chain.history import Archive
+from governance.chain.profiles import consumers_of, named, profiles
+from governance.chain.tracing import column_ref, edges_of, hops_of, influence_of, reported_columns
+from governance.chain.values import ColumnHop, Profile
+from governance.chain.walk import walk
+from governance.instants import Instant, moment_of
+
+
+def evidence_for(archive: Archive, subject: Tenure, *, limit: int, since: Instant | None, full: bool) -> Evidence:
+    graph, size = walk(archive, subject, limit=limit, since=since), archive.cut.ledger_size
+    datasets = profiles(archive, graph.datasets)
+    runs = runs_of(archive, graph)  # first, because it fetches every run's family at once
+    quality = quality_evidence(archive, graph)
+    senders, producers = record.voices_of(archive, graph)
+    columns, hops = _columns(graph, datasets[0])
+    chain = Chain(
+        format=FORMAT,
+        at=moment_of(archive.cut.at),
+        engine=f"custody {__version__}",
+        ledger=record.ledger_state(size),
+        parameters=Parameters(since=None if since is None else moment_of(since), full=full, version_limit=limit),
+        subject=Subject(
+            kind="dataset", dataset=datasets[0].id, version=next(iter(version_ids(graph.subject.nodes)), None)
+        ),
+        truncated=graph.truncated,
+        datasets=datasets,
+        edges=edges_of(graph),
+        versions=versions_of(archive, graph),
+        runs=runs,
+        reads=reads_of(graph),
+        ends=ends_of(archive, graph),
+        incidents=incidents_of(archive, graph),
+        checks=quality.checks,
+        check_log=quality.log,
+        measurements=quality.measurements,
+        subject_columns=columns,
+        column_hops=hops,
+        readers=tuple(_readers(archive, subject, limit)),
+        consumers=tuple(consumers_of(archive, graph.subject.dataset)),
+        senders=senders,
+        producers=producers,
+        holes=tuple(record.holes_of(archive, graph)),
+        refused_events=record.refused_events(size),
+        anchor=record.latest_anchor(size),
+    )
+    return judge(chain)
+
+
+def _columns(graph: Graph, subject: Profile) -> tuple[tuple[SubjectColumn, ...], tuple[ColumnHop, ...]]:
+    """The columns of the version's own schema; else those that its lineage names."""
+    names = [each.name for each in subject.columns] or reported_columns(graph, graph.subject.dataset)
+    every, columns = ColumnTrace(), []
+    for name in dict.fromkeys(names):
+        trace = upstream_of(graph, name)
+        every.hops |= trace.hops
+        sources = (each for each in trace.origins if each.dataset is not graph.subject.dataset)
+        columns.append(
+            SubjectColumn(
+                column=name,
+                sources=tuple(influence_of(each, trace.influence[each]) for each in sources),
+                gaps=tuple(map(column_ref, trace.gaps)),
+            )
+        )
+    return tuple(columns), hops_of(every)
+
+
+def _readers(archive: Archive, subject: Tenure, limit: int) -> Iterator[Reader]:
+    reach, at = downstream(archive, subject, limit=limit, depth=1), archive.cut.at
+    for flow in reach.flows:
+        name, owners = (
+            flow.target.name_at(reach.datasets[flow.target], at),
+            archive.history(flow.target).ownership.at(at),
+        )
+        yield Reader(
+            namespace=name.namespace,
+            name=name.name,
+            job=named(flow.job) if flow.job else None,
+            owners=tuple(sorted({each.name for each in owners})),
+            basis="declared" if flow.declared else "reported",
+            entries=cited(flow.entries, *(each.entries for each in owners)),
+        )

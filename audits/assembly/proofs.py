@@ -1,0 +1,52 @@
+"""The leaves and proofs that let a stranger check the cited entries."""
+
+from collections.abc import Iterable, Set
+from typing import NamedTuple
+
+from audits.evidence.attachments import Consistency, Inclusion, Payload, Proofs
+from governance.ledger.checkpoints import checkpoint_at, sign_checkpoint
+from governance.ledger.format import tree
+from governance.ledger.format.checkpoint import Checkpoint
+from governance.ledger.format.note import Note
+from governance.ledger.integrity import checked_payload
+from governance.ledger.keyring import keyring_for
+from governance.ledger.keys import rotation_notes
+from governance.ledger.models import Head, Redaction
+from governance.ledger.proofs import consistency_proof, inclusion_proofs
+from governance.ledger.storage import DamagedEntryError, entries_at
+
+
+class Proven(NamedTuple):
+    checkpoint: Note
+    proofs: Proofs
+    payloads: list[Payload]
+
+
+def prove(cited: Set[int], size: int, earlier_sizes: Iterable[int], *, with_payloads: bool) -> Proven:
+    """Check each cited entry against its leaf and the signed root. Raises DamagedEntryError for one that fails."""
+    note = sign_checkpoint(size)
+    root, keyring = Checkpoint.parse(note.text).root, keyring_for(Head.objects.get())
+    paths = inclusion_proofs(cited, size)
+    leaves, payloads = [], []
+    for entry in entries_at(cited):
+        index, payload = entry.position, checked_payload(entry, keyring)
+        if not tree.includes(root, size, index, entry.leaf_hash, paths[index]):
+            raise DamagedEntryError(index, "can't be proved to be in the ledger's tree")
+        if payload is None and not Redaction.objects.filter(entry=index).exists():
+            raise DamagedEntryError(index, "has lost its payload")
+        leaves.append(Inclusion(index=index, leaf=entry.leaf.encode().decode(), proof=tuple(paths[index])))
+        if with_payloads and payload is not None and entry.salt is not None:
+            payloads.append(Payload(index=index, salt=entry.salt, payload=payload))
+    if missing := cited - {each.index for each in leaves}:
+        raise DamagedEntryError(min(missing), "is missing")
+    proofs = Proofs(
+        format="custody-proofs/1",
+        ledger_key=str(keyring.public_key),
+        rotations=tuple(rotation_notes()),
+        leaves=tuple(leaves),
+        consistency=tuple(
+            Consistency(checkpoint=checkpoint_at(old).text, proof=tuple(consistency_proof(old, size)))
+            for old in sorted(earlier_sizes)
+        ),
+    )
+    return Proven(note, proofs, payloads)

@@ -1,0 +1,149 @@
+"""Runs, versions and reads as evidence."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from audits.evidence import chain as shown
+from governance.chain.datasets import Dataset
+from governance.chain.graph import Graph, Node
+from governance.chain.history import Archive
+from governance.chain.profiles import named, rows_written
+from governance.chain.versions import Write
+from governance.instants import moment_of
+from governance.lineage.facets import execution, versions
+from governance.lineage.names import key_of
+from governance.lineage.runs import Run
+from governance.lineage.statements import Flag
+from governance.provenance.authorship import authorship_of
+from governance.provenance.values import Entries
+
+
+def cited(*groups: Iterable[int]) -> Entries:
+    return tuple(sorted({entry for group in groups for entry in group}))
+
+
+def version_id(dataset: Dataset, write: Write) -> str:
+    """It derives from names, so it is the same in every report and after any rebuild."""
+    return key_of(msgspec.json.encode((dataset.id, write.run.id, write.run.job))).hex()[:20]
+
+
+def version_ids(nodes: Iterable[Node]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(version_id(node.dataset, node.write) for node in nodes if node.write))
+
+
+def run_ref(run: Run) -> shown.RunRef:
+    return shown.RunRef(
+        run_id=run.id,
+        job=named(run.job),
+        state=run.state,
+        started=moment_of(run.start),
+        ended=None if run.end is None else moment_of(run.end),
+        error=run.facets.get(execution.ERROR),
+        entries=tuple(run.entries),
+    )
+
+
+def runs_of(archive: Archive, graph: Graph) -> tuple[shown.Run, ...]:
+    runs = sorted({node.write.run for node in graph.nodes if node.write}, key=lambda run: (run.start, run.id, run.job))
+    archive.runs.load_ancestors(runs)
+    return tuple(_run(archive, run) for run in runs)
+
+
+def _run(archive: Archive, run: Run) -> shown.Run:
+    facets = run.facets
+    parent, period = facets.get(execution.PARENT), facets.get(execution.NOMINAL_TIME)
+    namesakes = [each for each in archive.runs.with_id(run.id) if each is not run]
+    fields = msgspec.structs.asdict(run_ref(run)) | {
+        "entries": cited(run.entries, (each.entries[0] for each in namesakes))
+    }
+    return shown.Run(
+        **fields,
+        outcomes=tuple(run.outcomes),
+        authorship=authorship_of(run, archive.runs),
+        senders=tuple(sorted({said.sender for said in run.events})),
+        description=facets.get(execution.JOB_DOCUMENTATION),
+        parent_run_id=parent.run_id if parent else None,
+        nominal_period=(period.start, period.end) if period else None,
+        engine_ids=tuple(filter(None, (facets.get(execution.APPLICATION), facets.get(execution.EXTERNAL_QUERY)))),
+        other_jobs=tuple(named(each.job) for each in namesakes),
+        extraction_error=facets.get(execution.EXTRACTION_ERROR),
+        unreadable_facets=tuple(sorted({name for said in run.events for name in said.unreadable})),
+        zone_assumed=run.has(Flag.ZONE_ASSUMED),
+    )
+
+
+def versions_of(archive: Archive, graph: Graph) -> tuple[shown.Version, ...]:
+    """In time order."""
+    nodes = {node.write: node for node in graph.nodes if node.write}
+    ordered = sorted(nodes.items(), key=lambda pair: (pair[0].order, pair[1].dataset.id))
+    return tuple(_version(archive, write, node) for write, node in ordered)
+
+
+def _version(archive: Archive, write: Write, node: Node) -> shown.Version:
+    history = archive.history(node.dataset)
+    owners, timeline = history.ownership.at(write.time), history.timeline(write.tenure)
+    # Of the writes that may remain, only the nearest is cited: there may be years of them.
+    nearest = timeline.versions[timeline.remaining_before(write)[-1]].run.entries if node.may_remain else ()
+    return shown.Version(
+        id=version_id(node.dataset, write),
+        dataset=node.dataset.id,
+        time=moment_of(write.time),
+        kind="view" if node.is_view else "stream" if write.run.streaming else "write",
+        snapshot_id=write.snapshot_id,
+        label=write.facets.get(versions.VERSION),
+        run_id=write.run.id,
+        job=named(write.run.job),
+        mode="replaced" if node.is_view else node.mode,
+        rows=rows_written(write),
+        owners=tuple(sorted({owner.name for owner in owners})),
+        may_remain=node.may_remain,
+        adds_to_unknown=node.mode == "added" and timeline.positions.get(write) == 0,
+        basis="reported",
+        entries=cited(write.run.entries, nearest, *(owner.entries for owner in owners)),
+    )
+
+
+def reads_of(graph: Graph) -> tuple[shown.Read, ...]:
+    found = (
+        shown.Read(
+            into=node.dataset.id,
+            into_version=version_id(node.dataset, node.write) if node.write else None,
+            dataset=read.dataset.id,
+            versions=version_ids(read.nodes),
+            time=moment_of(read.reader.start),
+            match="time" if read.match == "subject" else read.match,
+            declared_version=read.declared_version,
+            basis="declared" if read.declaration else "inferred" if read.match == "previous" else "reported",
+            declared_by=named(read.declaration.job) if read.declaration and read.declaration.job else None,
+            reconstructed=read.reconstructed,
+            before_since=read.before_since,
+            entries=read.entries,
+        )
+        for node in graph.nodes
+        for read in node.reads
+    )
+    return tuple(dict.fromkeys(found))
+
+
+def ends_of(archive: Archive, graph: Graph) -> tuple[shown.End, ...]:
+    entries: dict[tuple[Dataset, bool], set[int]] = {}
+    for read in graph.reads:
+        for node in read.nodes:
+            # A run that reads its own output before any recorded write is a partial history, not an origin.
+            is_own = read.into is not None and read.into.dataset is node.dataset
+            if node.cut_short or not (node.write or node.reads or is_own):
+                entries.setdefault((node.dataset, node.cut_short), set()).update(read.entries)
+    at = archive.cut.at
+    return tuple(
+        shown.End(
+            dataset=dataset.id,
+            reason="limit"
+            if cut_short
+            else "written-later"
+            if any(each.is_version and each.time <= at for each in archive.history(dataset).writes)
+            else "no-writer",
+            entries=cited(group),
+        )
+        for (dataset, cut_short), group in entries.items()
+    )

@@ -1,0 +1,1 @@
+"""An example company, to try Custody on."""

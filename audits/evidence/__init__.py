@@ -1,0 +1,1 @@
+"""The chain as typed, immutable values. No ORM object gets this far."""

@@ -1,0 +1,217 @@
+"""What the ledger says about one subject under one cut. docs/report.md describes the JSON."""
+
+from datetime import datetime
+from typing import Literal
+
+from governance.chain.values import ColumnHop, ColumnRef, Consumer, Edge, Influence, Profile
+from governance.provenance.values import Authorship, Basis, Entries, Named, Shown
+
+FORMAT = "custody-evidence/1"
+
+
+class LedgerState(Shown, frozen=True, kw_only=True):
+    size: int
+    checkpoint: str
+    recording_began: datetime
+    entries: Entries
+
+
+class Parameters(Shown, frozen=True, kw_only=True):
+    since: datetime | None
+    full: bool
+    version_limit: int
+
+
+class Subject(Shown, frozen=True, kw_only=True):
+    kind: Literal["dataset"]
+    dataset: str
+    version: str | None
+
+
+class RunRef(Shown, frozen=True, kw_only=True):
+    run_id: str
+    job: Named
+    state: str
+    started: datetime
+    ended: datetime | None
+    error: str | None
+    entries: Entries
+
+
+class Run(RunRef, frozen=True, kw_only=True):
+    outcomes: tuple[str, ...]
+    """Each terminal state that was reported."""
+    authorship: Authorship
+    senders: tuple[str, ...]
+    """The authenticated actors, as opposed to the claimed author."""
+    description: str | None
+    parent_run_id: str | None
+    nominal_period: tuple[str, str] | None
+    engine_ids: tuple[str, ...]
+    other_jobs: tuple[Named, ...]
+    """Those that used the same run id."""
+    extraction_error: str | None
+    unreadable_facets: tuple[str, ...]
+    zone_assumed: bool
+
+
+class Version(Shown, frozen=True, kw_only=True):
+    id: str
+    dataset: str
+    time: datetime
+    kind: Literal["write", "stream", "view"]
+    snapshot_id: str | None
+    label: str | None
+    run_id: str | None
+    job: Named | None
+    mode: Literal["replaced", "added", "unknown"]
+    rows: str | None
+    owners: tuple[str, ...]
+    """In force when it was written."""
+    may_remain: int
+    """Earlier writes that nothing says were removed, and that are not followed."""
+    adds_to_unknown: bool
+    """It added to contents of which no write is recorded."""
+    basis: Basis
+    entries: Entries
+
+
+class Read(Shown, frozen=True, kw_only=True):
+    """An input of a version, or of a dataset that only a declaration explains."""
+
+    into: str
+    into_version: str | None
+    dataset: str
+    versions: tuple[str, ...]
+    time: datetime
+    match: Literal["declared", "time", "previous", "none"]
+    declared_version: str | None
+    basis: Basis
+    """Of the edge. That of the version is `reported` where `match` is `declared`, and otherwise `inferred`."""
+    declared_by: Named | None
+    reconstructed: bool
+    before_since: int
+    entries: Entries
+
+
+class End(Shown, frozen=True, kw_only=True):
+    """Where the walk stopped."""
+
+    dataset: str
+    reason: Literal["no-writer", "written-later", "limit"]
+    entries: Entries
+
+
+class Incident(Shown, frozen=True, kw_only=True):
+    """Something that happened to a dataset in the chain, and is not one of its versions."""
+
+    kind: Literal["attempt", "concurrent", "twin", "future-time", "rename", "drop", "remade", "change"]
+    dataset: str
+    time: datetime
+    run: RunRef | None
+    note: str | None
+    versions: tuple[str, ...]
+    """Those that it bears on."""
+    entries: Entries
+
+
+class Check(Shown, frozen=True, kw_only=True):
+    dataset: str
+    version: str | None
+    name: str
+    column: str | None
+    result: str
+    expected: str | None
+    actual: str | None
+    time: datetime
+    run_id: str | None
+    nearest_in_time: bool
+    basis: Basis
+    entries: Entries
+
+
+class Measurement(Shown, frozen=True, kw_only=True):
+    dataset: str
+    version: str | None
+    column: str | None
+    name: str
+    value: str
+    time: datetime
+    basis: Basis
+    entries: Entries
+
+
+class SubjectColumn(Shown, frozen=True, kw_only=True):
+    column: str
+    sources: tuple[Influence, ...]
+    gaps: tuple[ColumnRef, ...]
+
+
+class Reader(Named, frozen=True, kw_only=True):
+    """A dataset that is made directly from the subject."""
+
+    job: Named | None
+    owners: tuple[str, ...]
+    basis: Basis
+    entries: Entries
+
+
+class Sender(Shown, frozen=True, kw_only=True):
+    id: str
+    kind: str | None
+    name: str | None
+    entries: Entries
+
+
+class Producer(Shown, frozen=True, kw_only=True):
+    producer: str
+    sender: str
+    last_heard: datetime
+    entries: Entries
+
+
+class Hole(Shown, frozen=True, kw_only=True):
+    """Evidence that should be there and isn't."""
+
+    kind: Literal["redacted", "refused", "unreadable"]
+    dataset: str | None
+    entries: Entries
+
+
+class Anchor(Shown, frozen=True, kw_only=True):
+    time: datetime
+    size: int
+    holder: str
+    basis: Basis
+    entries: Entries
+
+
+class Chain(Shown, frozen=True, kw_only=True):
+    format: str
+    at: datetime
+    engine: str
+    ledger: LedgerState
+    parameters: Parameters
+    subject: Subject
+    truncated: bool
+    datasets: tuple[Profile, ...]
+    edges: tuple[Edge, ...]
+    versions: tuple[Version, ...]
+    runs: tuple[Run, ...]
+    reads: tuple[Read, ...]
+    ends: tuple[End, ...]
+    incidents: tuple[Incident, ...]
+    checks: tuple[Check, ...]
+    check_log: tuple[Check, ...]
+    """Results that a later one replaced, and those that replaced nothing."""
+    measurements: tuple[Measurement, ...]
+    subject_columns: tuple[SubjectColumn, ...]
+    column_hops: tuple[ColumnHop, ...]
+    readers: tuple[Reader, ...]
+    consumers: tuple[Consumer, ...]
+    senders: tuple[Sender, ...]
+    producers: tuple[Producer, ...]
+    holes: tuple[Hole, ...]
+    refused_events: int
+    """In the whole ledger, whatever they were about."""
+    anchor: Anchor | None

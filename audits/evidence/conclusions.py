@@ -1,0 +1,81 @@
+"""The chain together with what follows from it: the evidence that a report is made of."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, Literal
+
+import msgspec
+
+from audits.evidence.chain import Chain
+from governance.provenance.values import Entries, Named, Shown
+
+Severity = Literal["critical", "high", "medium", "low"]
+SEVERITIES: tuple[Severity, ...] = ("critical", "high", "medium", "low")
+
+
+class Finding(Shown, frozen=True, kw_only=True):
+    rule: str
+    severity: Severity
+    dataset: str | None
+    count: int
+    details: tuple[str, ...]
+    """The first few cases, in words."""
+    entries: Entries
+
+
+class RuleResult(Shown, frozen=True, kw_only=True):
+    rule: str
+    title: str
+    status: Literal["passed", "raised", "not applicable", "not evaluated"]
+    reason: str | None
+    advice: str | None
+    relates_to: tuple[str, ...]
+
+
+class Fraction(Shown, frozen=True, kw_only=True):
+    part: int
+    whole: int
+
+
+class Coverage(Shown, frozen=True, kw_only=True):
+    datasets_owned: Fraction
+    inputs_pinned: Fraction
+    versions_checked: Fraction
+    columns_traced: Fraction
+
+
+class Summary(Shown, frozen=True, kw_only=True):
+    """Earlier writes that were walked and judged, but are not listed one by one."""
+
+    dataset: str
+    job: Named | None
+    count: int
+    first: datetime
+    last: datetime
+    entries: Entries
+
+
+class Evidence(Chain, frozen=True, kw_only=True):
+    summaries: tuple[Summary, ...]
+    coverage: Coverage
+    findings: tuple[Finding, ...]
+    rules: tuple[RuleResult, ...]
+    rules_version: int
+    provisions_dated: str
+
+    def encode(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+
+
+def cited_entries(document: Any) -> set[int]:
+    """Every index under a key `entries`, anywhere in evidence that has been read as plain JSON."""
+    return set(_cited(document))
+
+
+def _cited(value: Any) -> Iterator[int]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from inner if key == "entries" else _cited(inner)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _cited(inner)

@@ -1,0 +1,8 @@
+"""Rules: a chain in, gaps in custody out. A finding is never a legal verdict.
+
+To add one, declare it with `@rule` in a module here, list a new module below, and raise `RULES_VERSION`.
+"""
+
+from audits.findings import history, origins, quality, record, stewardship, unevaluated
+
+__all__ = ["history", "origins", "quality", "record", "stewardship", "unevaluated"]

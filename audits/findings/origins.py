@@ -1,0 +1,75 @@
+"""Where the chain ends, and how firmly its links are tied."""
+
+from collections.abc import Iterator
+
+from audits.evidence.chain import Chain
+from audits.evidence.lookup import Lookup, when
+from audits.findings.phrases import quoted
+from audits.findings.registry import Gap, rule
+from governance.text import counted
+
+
+@rule(
+    "unknown-origin",
+    "high",
+    "The origin of a dataset is unknown",
+    advice="Have the job that fills it send OpenLineage events, or declare what feeds it in a job event.",
+)
+def unknown_origin(chain: Chain) -> Iterator[Gap]:
+    datasets = Lookup(chain).datasets
+    for end in chain.ends:
+        dataset = datasets[end.dataset]
+        if end.reason != "limit" and not dataset.origin:
+            detail = "No write of it is recorded" + " from before it was read" * (end.reason == "written-later")
+            alike = "".join(f" It may be the same as {quoted(each.name)}." for each in dataset.lookalikes[:2])
+            yield Gap(end.dataset, f"{detail}, and no source system is declared.{alike}", end.entries)
+
+
+@rule(
+    "chain-truncated",
+    "high",
+    "The walk was cut short",
+    advice="Bound the earlier writes with --since, or raise CUSTODY_MAX_VERSIONS.",
+)
+def chain_truncated(chain: Chain) -> Iterator[Gap]:
+    limit = counted(chain.parameters.version_limit, "version")
+    for end in chain.ends:
+        if end.reason == "limit":
+            yield Gap(end.dataset, f"Some of its inputs were not followed: the walk reached {limit}.", end.entries)
+
+
+@rule(
+    "inferred-input",
+    "low",
+    "An input's version was matched by time alone",
+    advice="Have the reading job report the version or snapshot that it read.",
+    applies=lambda chain: any(read.match in ("time", "declared") or read.declared_version for read in chain.reads),
+)
+def inferred_input(chain: Chain) -> Iterator[Gap]:
+    lookup = Lookup(chain)
+    for read in chain.reads:
+        reader = f"{quoted(lookup.name(read.into))} at {when(read.time)}"
+        if read.declared_version and read.match == "time":
+            detail = f"Read for {reader} as version {quoted(read.declared_version)}, of which no write is recorded."
+            yield Gap(read.dataset, detail, read.entries)
+        elif read.match == "time":
+            yield Gap(read.dataset, f"Read for {reader}.", read.entries)
+
+
+@rule(
+    "partial-history",
+    "low",
+    "Earlier writes may remain in a version",
+    advice="Have the job say whether it replaces the dataset or adds to it (the lifecycleStateChange facet).",
+    applies=lambda chain: any(version.kind != "view" for version in chain.versions),
+)
+def partial_history(chain: Chain) -> Iterator[Gap]:
+    for version in chain.versions:
+        write = f"the write of {when(version.time)}"
+        if version.may_remain:
+            earlier = counted(version.may_remain, "earlier write")
+            detail = f"Nothing says whether {write} replaced or added, so {earlier} may remain."
+            yield Gap(version.dataset, detail, version.entries)
+        elif version.adds_to_unknown:
+            detail = f"No write is recorded before {write}, which kept whatever was there."
+            yield Gap(version.dataset, detail, version.entries)

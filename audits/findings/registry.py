@@ -1,0 +1,41 @@
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from audits.evidence.chain import Chain
+from audits.evidence.conclusions import Severity
+
+RULES_VERSION = 1
+
+
+class Gap(NamedTuple):
+    dataset: str | None
+    detail: str
+    entries: Iterable[int]
+    versions: tuple[str, ...] = ()
+    severity: Severity | None = None
+    """Where it is less than the rule's."""
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: Severity
+    title: str
+    advice: str
+    find: Callable[[Chain], Iterable[Gap]]
+    applies: Callable[[Chain], object]
+    """False where the chain holds nothing of the kind that the rule looks at."""
+
+
+rules: list[Rule] = []
+
+Finder = Callable[[Chain], Iterable[Gap]]
+
+
+def rule(
+    name: str, severity: Severity, title: str, *, advice: str, applies: Callable[[Chain], object] = lambda chain: True
+) -> Callable[[Finder], Finder]:
+    def register(find: Finder) -> Finder:
+        rules.append(Rule(name, severity, title, advice, find, applies))
+        return find
+
+    return register

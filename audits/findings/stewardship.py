@@ -1,0 +1,53 @@
+"""Who answers for the data and the code."""
+
+from collections.abc import Iterator
+
+from audits.evidence.chain import Chain
+from audits.evidence.lookup import Lookup
+from audits.findings.phrases import quoted, run_of, sentence
+from audits.findings.registry import Gap, rule
+
+
+@rule(
+    "no-owner",
+    "high",
+    "A dataset has no owner",
+    advice="Name an owner in the dataset's ownership facet (in dbt, `meta.owner`).",
+)
+def no_owner(chain: Chain) -> Iterator[Gap]:
+    return (Gap(each.id, "", each.entries) for each in chain.datasets if not each.owners)
+
+
+@rule(
+    "unclassified",
+    "medium",
+    "Nobody has said whether data is personal",
+    advice="Tag the dataset or its columns with `pii`, as true or false.",
+)
+def unclassified(chain: Chain) -> Iterator[Gap]:
+    for dataset in chain.datasets:
+        if not dataset.classifications:
+            yield Gap(dataset.id, "", dataset.entries)
+            continue
+        reviewed = max(each.since for each in dataset.classifications)
+        first = min((each.since for each in dataset.columns), default=reviewed)
+        labelled = {each.column for each in dataset.classifications}
+        for column in dataset.columns:
+            if column.since > max(reviewed, first) and column.name not in labelled:
+                yield Gap(
+                    dataset.id, f"The column {quoted(column.name)} was added since it was classified.", dataset.entries
+                )
+
+
+@rule(
+    "no-code-version",
+    "low",
+    "A run names no commit or code version",
+    advice="Have the job send its commit in the sourceCodeLocation facet.",
+    applies=lambda chain: chain.runs,
+)
+def no_code_version(chain: Chain) -> Iterator[Gap]:
+    lookup = Lookup(chain)
+    for version in chain.versions:
+        if (run := lookup.writer(version)) and not run.authorship.code_version:
+            yield Gap(version.dataset, f"{sentence(run_of(run))}.", run.entries)

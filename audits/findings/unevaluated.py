@@ -1,0 +1,26 @@
+"""Rules that pipeline events can't decide. A report lists them, so that silence isn't taken for a pass."""
+
+from typing import Literal
+
+Status = Literal["not applicable", "not evaluated"]
+
+_NO_CATALOG = "No table catalog has been read."
+_NO_FIGURE = "The subject is a dataset, not a figure."
+_NO_ACTIVITY = "No processing activity is recorded."
+
+UNEVALUATED: tuple[tuple[str, str, Status, str], ...] = (
+    ("unexplained-write", "No run accounts for a snapshot", "not evaluated", _NO_CATALOG),
+    ("snapshot-expired", "A snapshot can no longer be read", "not evaluated", _NO_CATALOG),
+    ("stale-input", "An input was older than its limit", "not evaluated", "No freshness limit is declared."),
+    ("manual-step", "A person's upload is in the chain", "not evaluated", "Only pipelines' events are recorded."),
+    ("classification-lost", "A label was lost on the way", "not evaluated", "Labels are not followed downstream."),
+    ("review-overdue", "An owner's review is overdue", "not evaluated", "No review period is declared."),
+    ("special-category", "Special data has no recorded condition", "not evaluated", _NO_ACTIVITY),
+    ("transfer-uncovered", "A transfer has no valid mechanism", "not evaluated", _NO_ACTIVITY),
+    ("no-lawful-basis", "Personal data has no recorded basis", "not evaluated", _NO_ACTIVITY),
+    ("retention-exceeded", "Data is kept past its period", "not evaluated", "No retention period is declared."),
+    ("erasure-incomplete", "An erasure case is open", "not evaluated", "No erasure case is recorded."),
+    ("schema-drift", "A figure's column was dropped or retyped", "not applicable", _NO_FIGURE),
+    ("column-gap", "A figure's column has no path to a source", "not applicable", _NO_FIGURE),
+    ("unreconciled", "A reconciliation step differs", "not applicable", _NO_FIGURE),
+)

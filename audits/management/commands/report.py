@@ -1,0 +1,81 @@
+import os
+import shutil
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+
+from audits.evidence.conclusions import SEVERITIES
+from audits.reports.models import Report
+from audits.reports.requests import Question, open_report, request_report
+from audits.reports.tasks import see_through
+from governance.access.actors import command_actor
+from governance.chain.cut import Cut
+from governance.errors import RefusalError, UsageError
+from governance.files import writing_whole
+from governance.management.base import SubjectCommand, moment, progress
+from governance.text import counted
+
+
+class Command(SubjectCommand):
+    help = "Write a chain-of-custody report: a sealed PDF, or its evidence as JSON."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="ends in .pdf or .json")
+        parser.add_argument(
+            "--since",
+            type=moment(end_of_day=False),
+            metavar="TIME",
+            help="follow earlier writes only back to this time",
+        )
+        parser.add_argument("--full", action="store_true", help="list every earlier write; summarise none")
+        parser.add_argument(
+            "--with-payloads", action="store_true", help="attach the cited events too, with their SQL and stack traces"
+        )
+        parser.add_argument("--fail-on", choices=SEVERITIES, help="exit 1 if a finding is at least this severe")
+        parser.add_argument("--purpose", help="why the report is asked for; printed on page one")
+        parser.add_argument(
+            "--supersedes", type=UUID, metavar="REPORT_ID", help="the earlier report that this replaces"
+        )
+        parser.add_argument("--paper", choices=("a4", "letter"), help="default: CUSTODY_PAPER, or a4")
+
+    def handle(self, *args: Any, output: Path, fail_on: str | None, **options: Any) -> None:
+        file_format = _format_for(output)
+        actor = command_actor()
+        cut = Cut.of(options["at"], options["ledger_size"])
+        question = Question(
+            subject=options["subject"],
+            namespace=options["namespace"],
+            at=cut.at,
+            since=options["since"],
+            full=options["full"],
+            with_payloads=options["with_payloads"],
+            purpose=options["purpose"] and options["purpose"].encode(errors="replace").decode(),
+            supersedes=options["supersedes"],
+            paper=options["paper"] or settings.CUSTODY_PAPER,
+        )
+        report = request_report(actor, question, cut.ledger_size, file_format)
+        with progress("Making the report", None):
+            report = see_through(report)
+        if report.status == Report.Status.FAILED:
+            raise RefusalError(f"The report failed. {report.error}")
+        with open_report(report) as source, writing_whole(output) as target:
+            shutil.copyfileobj(source, target)
+        counts: dict[str, int] = report.findings or {}
+        listed = ", ".join(f"{counts[each]:,} {each}" for each in SEVERITIES if counts[each])
+        findings = counted(sum(counts.values()), "finding") + f" ({listed})" * bool(listed)
+        self.stdout.write(f"Wrote {output}: report {report.id}, ledger size {cut.ledger_size}, {findings}.")
+        if fail_on and any(counts[each] for each in SEVERITIES[: SEVERITIES.index(fail_on) + 1]):
+            raise RefusalError(f"The report has findings of severity {fail_on} or worse.")
+
+
+def _format_for(output: Path) -> Report.Format:
+    """Checked first, so that no report is issued that can't be written."""
+    if (ending := output.suffix.lower()[1:]) not in Report.Format.values:
+        raise UsageError(f"The output's name must end in .pdf or .json, and {output} doesn't.")
+    if output.is_dir() or not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
+        raise UsageError(f"{output} can't be written: it must be a file in a folder that exists and is writable.")
+    return Report.Format(ending)

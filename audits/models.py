@@ -1,0 +1,5 @@
+"""Django looks here for the app's models. Each room declares its own."""
+
+from audits.reports import models as reports
+
+__all__ = ["reports"]

@@ -1,0 +1,1 @@
+"""Evidence as files. Renderers read evidence and nothing else."""

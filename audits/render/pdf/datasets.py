@@ -1,0 +1,110 @@
+"""The sections about datasets: lineage, columns, personal data and consumers."""
+
+from collections.abc import Iterator
+
+from reportlab.platypus import Flowable
+
+from audits.evidence.lookup import when
+from audits.render import narrative
+from audits.render.pdf.diagram import diagram
+from audits.render.pdf.sheet import Cell, Sheet, entries, short
+from audits.render.pdf.text import ALERT, NOTE, STRONG, Line
+from governance.chain.values import ColumnRef
+from governance.text import shorten
+
+
+def lineage_section(sheet: Sheet) -> Iterator[Flowable]:
+    yield from diagram(sheet)
+    yield from sheet.subheading("The datasets")
+    yield from sheet.table({"Dataset": 40, "What it is": 30, "Made from": 30}, _datasets(sheet))
+
+
+def _datasets(sheet: Sheet) -> Iterator[list[Cell]]:
+    inputs: dict[str, list[Line]] = {}
+    for edge in sheet.evidence.edges:
+        inputs.setdefault(edge.target, []).append(
+            Line(sheet.name(edge.source) + " (declared)" * (edge.basis == "declared"))
+        )
+    ends = {end.dataset: end.reason for end in sheet.evidence.ends}
+    for each in sheet.evidence.datasets:
+        names = [Line(short(each.name), STRONG), Line(short(each.namespace), NOTE)]
+        names += [Line(f"also {short(alias.name)} in {short(alias.namespace)}", NOTE) for alias in each.aliases[:5]]
+        made = sorted(inputs.get(each.id, []), key=lambda line: line.text)
+        if ends.get(each.id) == "limit":
+            made.append(Line("Not followed to the end", ALERT))
+        elif each.origin:
+            made.append(Line(f"A {each.origin.system} ({each.origin.basis})"))
+        elif each.id in ends:
+            made.append(Line("Unknown" + ", at some reads" * bool(made), ALERT))
+        about = ["A view." * each.is_view, shorten(" ".join((each.description or "").split()), 300)]
+        about.append(f"Catalog: {short(each.catalog)}" if each.catalog else "")
+        yield [names, about if any(about) else Line("Not described", NOTE), made or "Its writer reported no inputs"]
+
+
+def columns_section(sheet: Sheet) -> Iterator[Flowable]:
+    columns = sheet.evidence.subject_columns
+    if not sheet.evidence.column_hops:
+        yield sheet.paragraph("No column lineage was reported for the subject.")
+        return
+    yield sheet.paragraph(
+        "As producers reported it. A direct source gives the value; an indirect one chooses, joins or groups the rows. "
+        "Some producers, dbt among them, leave out filters and joins, so more columns may have shaped the result."
+    )
+
+    def named(column: ColumnRef) -> str:
+        return f"{short(column.column)} in {sheet.name(column.dataset)}"
+
+    rows = (
+        [
+            Line(short(each.column), STRONG),
+            [f"{named(source)} ({source.influence})" for source in each.sources],
+            [Line(named(gap)) for gap in each.gaps],
+        ]
+        for each in columns
+    )
+    yield from sheet.table({"Column": 20, "Traced to": 45, "Nothing reported beyond": 35}, rows)
+
+
+def privacy_section(sheet: Sheet) -> Iterator[Flowable]:
+    yield sheet.paragraph(narrative.personal_data(sheet.evidence, sheet.lookup))
+    rows: list[list[Cell]] = [
+        [
+            sheet.name(dataset.id),
+            short(each.column) if each.column else "Whole dataset",
+            "none declared" if each.level == "none" else Line(each.level, STRONG),
+            f"{each.basis} since {when(each.since)}",
+            Line(entries(each.entries), NOTE),
+        ]
+        for dataset in sheet.evidence.datasets
+        for each in dataset.classifications
+    ]
+    if rows:
+        yield sheet.paragraph("These are producers' tags. Data made from a labelled dataset may be personal too.")
+        yield from sheet.table({"Dataset": 30, "Column": 17, "Level": 13, "Basis": 31, "Entries": 9}, rows)
+
+
+def consumers_section(sheet: Sheet) -> Iterator[Flowable]:
+    rows: list[list[Cell]] = [
+        [
+            [short(each.name), Line(short(each.url or ""), NOTE)],
+            short(each.type),
+            "Unknown",
+            each.basis,
+            entries(each.entries),
+        ]
+        for each in sheet.evidence.consumers
+    ]
+    rows += [
+        [
+            [short(each.name), Line(short(each.namespace), NOTE)],
+            "dataset" + (f", by the job {short(each.job.name)}" if each.job else ""),
+            [short(owner) for owner in each.owners] or "Unknown",
+            each.basis,
+            entries(each.entries),
+        ]
+        for each in sheet.evidence.readers
+    ]
+    if rows:
+        yield from sheet.table({"Direct consumer": 36, "Kind": 24, "Owner": 21, "Basis": 9, "Entries": 10}, rows)
+    else:
+        yield sheet.paragraph("No consumer of the subject is recorded.")

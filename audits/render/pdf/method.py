@@ -1,0 +1,104 @@
+"""The sections on method, and on verification and its limits."""
+
+from collections.abc import Iterator
+
+from reportlab.platypus import Flowable
+
+from audits.evidence import attachments
+from audits.evidence.abridging import LISTED_EARLIER_WRITES
+from audits.evidence.lookup import when
+from audits.render import narrative
+from audits.render.pdf.sheet import Cell, Sheet, short
+from audits.render.pdf.text import CELL, NOTE, STRONG, Line
+from governance.text import counted
+
+_METHOD = (
+    "We start at the subject's newest version as of the time asked about, follow the run that wrote it to the version "
+    "of each of its inputs, and go on until no writer is recorded. “Reported” means that a producer said so; "
+    "“declared”, that a person or a job's description did; “inferred”, that we worked it out. "
+    "We did not look at the data itself."
+)
+_STEPS = (
+    "The seal is intact, covers the entire file, and is the pinned signer's.",
+    "The checkpoint is signed by the pinned ledger key.",
+    "Every cited entry's leaf is in the checkpoint's tree, and every attached payload matches its leaf.",
+)
+_LIMITS = (
+    "The ledger shows what was received, and when by this service's own clock. A producer may have been wrong, and a "
+    "job that sends no events is not seen at all.",
+    "The ledger is tamper-evident only against a checkpoint that someone else holds. Keep this file: it holds one.",
+    "The proofs show that no cited entry has been altered since this checkpoint. They don't show that nothing was left "
+    "out, which takes an export of the whole ledger; nor that these pages follow from the entries, for which only the "
+    "seal vouches.",
+    "The seal's certificate is self-made, so a PDF viewer will say that it doesn't know the signer.",
+)
+
+
+def method_section(sheet: Sheet) -> Iterator[Flowable]:
+    yield sheet.paragraph(_METHOD)
+    yield sheet.facts(_parameters(sheet))
+    if producers := sheet.evidence.producers:
+        senders = {each.id: each.name or f"actor {each.id}" for each in sheet.evidence.senders}
+        yield from sheet.subheading("Producers")
+        rows = (
+            [short(each.producer) or "Not stated", senders[each.sender], when(each.last_heard)] for each in producers
+        )
+        yield from sheet.table({"Producer": 58, "Sender": 20, "Last heard": 22}, rows)
+    yield from sheet.subheading("Rules")
+    yield from sheet.table({"Outcome": 16, "Rules": 84}, _rules(sheet))
+
+
+def _parameters(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
+    evidence, parameters = sheet.evidence, sheet.evidence.parameters
+    versions = f"rules version {evidence.rules_version}; provisions as of {evidence.provisions_dated}"
+    yield "Software", f"{evidence.engine}; {versions}; {evidence.format}"
+    yield "Cut", f"at {evidence.at.isoformat()}; ledger size {evidence.ledger.size}"
+    listing = "all listed" if parameters.full else f"summarised past {LISTED_EARLIER_WRITES} of one dataset"
+    bound = f"followed back to {when(parameters.since)}" if parameters.since else "followed without a bound in time"
+    yield "Earlier writes", f"{bound}; {listing}; at most {counted(parameters.version_limit, 'version')} in all"
+    counts = (
+        counted(len(evidence.datasets), "dataset"),
+        counted(evidence.coverage.versions_checked.whole, "version"),
+        counted(len(evidence.runs), "listed run"),
+        counted(len(evidence.checks), "listed check"),
+        counted(sheet.issue.entries_proved, "cited entry", "cited entries"),
+    )
+    yield "Counts", "; ".join(counts)
+    notes = list(narrative.omissions(evidence))
+    if evidence.refused_events:
+        notes.append(f"Refused as malformed in the whole ledger: at least {counted(evidence.refused_events, 'event')}.")
+    if assumed := sum(run.zone_assumed for run in evidence.runs):
+        notes.append(f"UTC was assumed for the times of {counted(assumed, 'run')}, which named no zone.")
+    yield "Exclusions, notes", notes or "None beyond the limitations below."
+
+
+def _rules(sheet: Sheet) -> Iterator[list[Cell]]:
+    for status in ("raised", "passed", "not applicable", "not evaluated"):
+        reasons: dict[str | None, list[str]] = {}
+        for rule in sheet.evidence.rules:
+            if rule.status == status:
+                reasons.setdefault(rule.reason, []).append(rule.rule)
+        lines = [Line(", ".join(names) + f": {reason}" * bool(reason)) for reason, names in reasons.items()]
+        yield [Line(status.capitalize(), STRONG), lines or "None"]
+
+
+def verification_section(sheet: Sheet) -> Iterator[Flowable]:
+    issue = sheet.issue
+    yield sheet.paragraph("“custody verify FILE --key keys.json” needs no network and no database. It checks that:")
+    yield sheet.text(
+        [Line(f"{number}.  {step}", CELL._replace(size=9)) for number, step in enumerate(_STEPS, 1)], after=6
+    )
+    attached = [name for name in attachments.DESCRIPTIONS if issue.with_payloads or name != attachments.PAYLOADS]
+    files = [Line(f"{name}: {attachments.DESCRIPTIONS[name]}") for name in attached]
+    files += [Line("The entries' own content is not attached.", NOTE)] * (not issue.with_payloads)
+    yield sheet.facts(
+        [
+            ("Ledger key", issue.ledger_key_fingerprint),
+            ("Seal certificate", f"SHA-256 {issue.seal_certificate_sha256}"),
+            ("Evidence", f"SHA-256 {issue.evidence_sha256}"),
+            ("Attachments", files),
+            ("Sign-off", "None. The service sealed this report on request; no person has signed it off."),
+        ]
+    )
+    yield from sheet.subheading("Limitations")
+    yield from map(sheet.paragraph, _LIMITS)

@@ -1,0 +1,64 @@
+"""Attaching the evidence to the pages, as PDF/A-3b lays down, and sealing the whole."""
+
+from collections.abc import Mapping
+from io import BytesIO
+
+import pikepdf
+from asn1crypto import keys, pem, x509
+from PIL import ImageCms
+from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+from pyhanko.sign import fields, signers
+from pyhanko_certvalidator.registry import SimpleCertificateStore
+
+from audits.evidence.attachments import DESCRIPTIONS, Issue
+
+
+def attach(pages: bytes, files: Mapping[str, bytes], issue: Issue) -> bytes:
+    output, date = BytesIO(), f"D:{issue.issued_at:%Y%m%d%H%M%S}Z"
+    with pikepdf.open(BytesIO(pages)) as pdf:
+        for name, content in files.items():
+            pdf.attachments[name] = pikepdf.AttachedFileSpec(
+                pdf,
+                content,
+                description=DESCRIPTIONS[name],
+                filename=name,
+                mime_type="application/json" if name.endswith(".json") else "text/plain",
+                creation_date=date,
+                mod_date=date,
+                relationship=pikepdf.Name.Data,
+            )
+        pdf.Root.AF = pikepdf.Array(pdf.attachments[name].obj for name in files)
+        profile = pikepdf.Stream(pdf, ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes(), N=3)
+        intent = pikepdf.Dictionary(
+            Type=pikepdf.Name.OutputIntent,
+            S=pikepdf.Name.GTS_PDFA1,
+            OutputConditionIdentifier="sRGB",
+            DestOutputProfile=profile,
+        )
+        pdf.Root.OutputIntents = pikepdf.Array([pdf.make_indirect(intent)])
+        for key in (pikepdf.Name.Trapped, pikepdf.Name.Keywords):
+            del pdf.docinfo[key]
+        with pdf.open_metadata(set_pikepdf_as_editor=False) as metadata:
+            metadata.load_from_docinfo(pdf.docinfo)
+            metadata["pdfaid:part"], metadata["pdfaid:conformance"] = "3", "B"
+        pdf.save(output, min_version="1.7")
+    return output.getvalue()
+
+
+def seal(document: bytes, key_pem: bytes, certificate_pem: str) -> bytes:
+    """A PAdES signature that allows no later change."""
+    signer = signers.SimpleSigner(
+        signing_cert=x509.Certificate.load(pem.unarmor(certificate_pem.encode())[2]),
+        signing_key=keys.PrivateKeyInfo.load(pem.unarmor(key_pem)[2]),
+        cert_registry=SimpleCertificateStore(),
+    )
+    metadata = signers.PdfSignatureMetadata(
+        field_name="CustodySeal",
+        md_algorithm="sha256",
+        subfilter=fields.SigSeedSubFilter.PADES,
+        certify=True,
+        docmdp_permissions=fields.MDPPerm.NO_CHANGES,
+    )
+    output = BytesIO()
+    signers.sign_pdf(IncrementalPdfFileWriter(BytesIO(document)), metadata, signer, bytes_reserved=8192, output=output)
+    return output.getvalue()

@@ -1,0 +1,145 @@
+"""Page one: all that a reader who is short of time needs."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from reportlab.platypus import Flowable, Spacer, Table
+
+from audits.evidence.conclusions import SEVERITIES, Fraction
+from audits.evidence.lookup import when
+from audits.render import narrative
+from audits.render.pdf.findings import grouped
+from audits.render.pdf.sheet import Cell, Sheet, short
+from audits.render.pdf.text import ALERT, BODY, CELL, FIGURE, LABEL, LINK, NOTE, RULE, STRONG, TITLE, WASH, Line
+from governance.ledger.format.checkpoint import Checkpoint
+from governance.text import counted, shorten
+
+WORST = 5
+
+
+def page_one(sheet: Sheet) -> Iterator[Flowable]:
+    evidence = sheet.evidence
+    subject = sheet.lookup.datasets[evidence.subject.dataset]
+    title = TITLE if len(subject.name) < 100 else TITLE._replace(size=12)
+    yield sheet.text(Line("CHAIN-OF-CUSTODY REPORT", LABEL._replace(size=9)), after=3)
+    yield sheet.text(
+        [Line(short(subject.name), title), Line(f"Dataset in {short(subject.namespace)}", NOTE._replace(size=8.5))],
+        after=8,
+    )
+    yield sheet.facts(_particulars(sheet))
+    yield from _heading(sheet, "Where it came from")
+    yield sheet.text(Line(" ".join(narrative.story(evidence, sheet.lookup)), BODY), after=9)
+    yield _results(sheet)
+    yield from _worst(sheet)
+    yield from _heading(sheet, "Scope")
+    began = f"Recording began at {when(evidence.ledger.recording_began)}."
+    omissions = list(narrative.omissions(evidence))
+    yield sheet.facts(
+        [
+            ("Personal data", narrative.personal_data(evidence, sheet.lookup)),
+            ("The record", " ".join([began, *omissions])),
+        ]
+    )
+    yield from _heading(sheet, "How to verify this file")
+    yield sheet.facts(_verification(sheet))
+
+
+def _heading(sheet: Sheet, text: str) -> Iterator[Flowable]:
+    *_, heading = sheet.subheading(text)
+    yield Spacer(0, 2)
+    yield heading
+
+
+def _particulars(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
+    evidence, issue = sheet.evidence, sheet.issue
+    since = f"; earlier writes back to {when(evidence.parameters.since)}" if evidence.parameters.since else ""
+    yield (
+        "As of",
+        f"{when(evidence.at)}, by the ledger's first {counted(evidence.ledger.size, 'entry', 'entries')}{since}",
+    )
+    if version := sheet.lookup.versions.get(evidence.subject.version or ""):
+        run = sheet.lookup.writer(version)
+        parts = (
+            f"{sheet.numbers[version.id]}, dated {when(version.time)}",
+            version.snapshot_id and f"snapshot {version.snapshot_id}",
+            version.label and version.label != version.snapshot_id and f"version {shorten(version.label, 60)}",
+            version.rows and f"{counted(int(version.rows), 'row')} written",
+        )
+        yield "Version", "; ".join(part for part in parts if part)
+        if run and run.nominal_period:
+            yield "Period", " to ".join(shorten(each, 40) for each in run.nominal_period if each) + ", as reported"
+    else:
+        yield "Version", "Unknown"
+    owners = sorted({each.name for each in sheet.lookup.datasets[evidence.subject.dataset].owners})
+    yield "Owner", f"{narrative.listed(owners)}, as reported by a producer" if owners else Line("Unknown", ALERT)
+    yield "Organisation", short(issue.organisation or "Not stated")
+    yield "Requested by", issue.requested_by
+    yield "Purpose", issue.purpose or "Not stated"
+    yield "Report", f"{issue.report_id}, issued {when(issue.issued_at)} by this service's own clock"
+    yield "Supersedes", issue.supersedes or "No earlier report"
+
+
+def _results(sheet: Sheet) -> Table:
+    """Three results that are never added up into one."""
+    evidence, coverage = sheet.evidence, sheet.evidence.coverage
+    anchor = evidence.anchor
+    integrity = [
+        Line("INTEGRITY", LABEL),
+        Line(counted(sheet.issue.entries_proved, "cited entry", "cited entries"), FIGURE),
+        Line("matched the signed checkpoint at issue."),
+        Line(
+            f"A checkpoint of {anchor.size:,} entries is said to be held by {shorten(anchor.holder, 60)}."
+            if anchor
+            else "No checkpoint is known to be held outside this service, and only one that is can expose a rewrite.",
+            NOTE,
+        ),
+    ]
+    fractions = {
+        "datasets owned": coverage.datasets_owned,
+        "inputs pinned to a version": coverage.inputs_pinned,
+        "versions checked": coverage.versions_checked,
+        "columns traced": coverage.columns_traced,
+    }
+    covered = [Line("COVERAGE", LABEL), *(Line(_fraction(*each), BODY) for each in fractions.items())]
+    counts = Counter(each.severity for each in evidence.findings)
+    unevaluated = sum(each.status == "not evaluated" for each in evidence.rules)
+    findings = [
+        Line("FINDINGS", LABEL),
+        Line(counted(len(evidence.findings), "finding"), FIGURE),
+        Line(", ".join(f"{counts[each]:,} {each}" for each in SEVERITIES), CELL),
+        Line(f"{unevaluated} of {len(evidence.rules)} rules were not evaluated.", NOTE, "method"),
+    ]
+    table = Table([[sheet.text(each) for each in (integrity, covered, findings)]], [sheet.width / 3] * 3)
+    table.setStyle(
+        [
+            ("VALIGN", (0, 0), (-1, -1), "TOP"),
+            ("BACKGROUND", (0, 0), (-1, -1), WASH),
+            ("GRID", (0, 0), (-1, -1), 0.6, RULE),
+            *((f"{side}PADDING", (0, 0), (-1, -1), 7) for side in ("TOP", "BOTTOM", "LEFT", "RIGHT")),
+        ]
+    )
+    return table
+
+
+def _fraction(label: str, fraction: Fraction) -> str:
+    return f"{fraction.part:,} of {fraction.whole:,} {label}" if fraction.whole else f"No {label.split()[0]} recorded"
+
+
+def _worst(sheet: Sheet) -> Iterator[Flowable]:
+    if not (groups := grouped(sheet.evidence)[:WORST]):
+        return
+    yield from _heading(sheet, "The most serious findings")
+    rows: list[tuple[str, Cell]] = []
+    for group in groups:
+        where = narrative.listed([sheet.name(each.dataset) for each in group.findings if each.dataset], 2)
+        text = group.rule.title + f": {where}" * bool(where)
+        rows.append((f"{group.number}  {group.severity.capitalize()}", Line(text, LINK, group.number)))
+    yield sheet.facts(rows)
+
+
+def _verification(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
+    origin, size, root = Checkpoint.parse(sheet.evidence.ledger.checkpoint).text.splitlines()
+    advice = "Get keys.json from the organisation by another way than this file."
+    yield "Command", [Line("custody verify THIS-FILE.pdf --key keys.json", STRONG), Line(advice, NOTE)]
+    yield "Key fingerprint", sheet.issue.ledger_key_fingerprint
+    yield "Checkpoint", [f"{origin}, size {size}", f"root {root}"]

@@ -1,0 +1,1 @@
+"""Requests for reports, and the Celery tasks that make them."""

@@ -1,0 +1,96 @@
+"""Asking for a report, and fetching it."""
+
+import hashlib
+from typing import IO
+from uuid import UUID
+
+import msgspec
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+
+from audits.reports.kinds import DOWNLOADED, Downloaded
+from audits.reports.models import Report
+from governance.chain.cut import Cut
+from governance.chain.history import Archive
+from governance.chain.subjects import find_subject
+from governance.errors import BusyError, RefusalError, UsageError
+from governance.instants import Instant
+from governance.ledger.append import Actor
+from governance.ledger.projector import read_facts
+from governance.ledger.record import record
+
+MAX_PURPOSE = 1000
+
+
+class Question(msgspec.Struct, frozen=True, kw_only=True):
+    """Stored with the request, so a new field needs a default."""
+
+    subject: str
+    namespace: str | None = None
+    at: Instant
+    since: Instant | None = None
+    full: bool = False
+    with_payloads: bool = False
+    purpose: str | None = None
+    supersedes: UUID | None = None
+    paper: str = "a4"
+
+
+def question_of(report: Report) -> Question:
+    return msgspec.json.decode(report.question, type=Question)
+
+
+def visible_to(actor: Actor) -> QuerySet[Report]:
+    """A token sees its own producer's reports. Whoever can run the command can read the files anyway."""
+    return Report.objects.filter(requester_id=actor.id) if actor.via == "http" else Report.objects.all()
+
+
+def request_report(actor: Actor, question: Question, ledger_size: int, file_format: Report.Format) -> Report:
+    """Queue a report. Its cut is fixed now, so it says the same whenever a worker gets to it."""
+    if question.since is not None and question.since > question.at:
+        raise UsageError("`since` is later than `at`.")
+    if question.with_payloads and file_format != Report.Format.PDF:
+        raise UsageError("Payloads can only be attached to a PDF.")
+    if len(question.purpose or "") > MAX_PURPOSE:
+        raise UsageError(f"The purpose is over {MAX_PURPOSE:,} characters.")
+    issued = visible_to(actor).filter(status=Report.Status.DONE, format=Report.Format.PDF)
+    if question.supersedes and not issued.filter(id=question.supersedes).exists():
+        raise UsageError(f"No report {question.supersedes} has been issued, so none can supersede it.")
+    waiting = Report.objects.filter(requester_id=actor.id, status__in=(Report.Status.QUEUED, Report.Status.RUNNING))
+    if waiting.count() >= settings.CUSTODY_MAX_WAITING_REPORTS:
+        raise BusyError("Too many of your reports are waiting (CUSTODY_MAX_WAITING_REPORTS). Is a worker running?")
+
+    def names() -> tuple[str, str]:
+        """As the ledger has them: what was typed may hold a password."""
+        archive = Archive(Cut(question.at, ledger_size))
+        return archive.facts.names[find_subject(archive, question.subject, question.namespace).key]
+
+    namespace, subject = read_facts(ledger_size, names)
+    stored = msgspec.json.encode(msgspec.structs.replace(question, subject=subject, namespace=namespace))
+    return Report.objects.create(
+        requester_id=actor.id, via=actor.via, format=file_format, ledger_size=ledger_size, question=stored
+    )
+
+
+def open_report(report: Report) -> IO[bytes]:
+    """The finished file, checked against the digest that was taken when it was made."""
+    try:
+        file = default_storage.open(report.file)
+    except OSError as error:
+        raise RefusalError(f"The file of report {report.id} can't be read: {error.strerror}.") from None
+    if hashlib.file_digest(file, "sha256").hexdigest() != report.sha256:
+        file.close()
+        raise RefusalError(f"The file of report {report.id} has changed since it was issued.")
+    file.seek(0)
+    return file
+
+
+def download(actor: Actor, report: Report) -> IO[bytes]:
+    file = open_report(report)
+    try:
+        record(actor, DOWNLOADED, Downloaded(str(report.id), report.sha256))
+    except BaseException:
+        file.close()
+        raise
+    return file

@@ -1,0 +1,1 @@
+"""Checking a sealed report, with no database, settings or network."""

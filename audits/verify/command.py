@@ -1,0 +1,82 @@
+"""`custody verify`. It runs before Django is set up, and so needs no home."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+
+from audits.verify.contents import Gist
+from governance.errors import RefusalError, UsageError
+from governance.files import read_small_text
+from governance.ledger.format.keys import KeyFile, certificate_fingerprint
+from governance.ledger.format.note import PublicKey
+from governance.text import counted, shorten, visible
+
+MAX_REPORT_BYTES = 1 << 30
+_OUTCOMES = {True: "passed", False: "FAILED", None: "not checked"}
+
+
+def run(arguments: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(prog="custody verify", description="Check a sealed report, offline.")
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument(
+        "--key",
+        type=Path,
+        metavar="KEYFILE",
+        help="the output of `custody key`, received by another way than the report",
+    )
+    options = parser.parse_args(arguments)
+    pinned = _read_keys(options.key) if options.key else None
+    document = _read_report(options.file)
+
+    from audits.verify.steps import Verification
+
+    verification = Verification(document, pinned)
+    for step in verification.steps():
+        print(visible(f"{step.number}. {step.title}: {_OUTCOMES[step.passed]}. {step.detail}"))
+    if verification.gist is None:
+        raise RefusalError(f"{options.file} fails verification. Don't rely on it.")
+    print("\n".join(map(visible, _summary(verification.gist))))
+    if pinned:
+        print("Result: verified. No cited entry was altered. This doesn't show that nothing was left out.")
+    else:
+        print("Result: intact, signer not checked. Anyone could have made this file; check it with --key.")
+    return 0
+
+
+def _read_report(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_REPORT_BYTES:
+            raise RefusalError(f"{path} is over the limit of {MAX_REPORT_BYTES:,} bytes.")
+        return path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"{path} can't be read: {error.strerror}.") from None
+
+
+def _read_keys(path: Path) -> KeyFile:
+    try:
+        keys = msgspec.json.decode(read_small_text(path), type=KeyFile)
+        ledger_keys = [PublicKey.parse(each.key) for each in keys.ledger_keys]
+        if not (ledger_keys and [certificate_fingerprint(each) for each in keys.seal_certificates]):
+            raise ValueError("it lists no keys")
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not a key file as `custody key` prints it: {visible(str(error))}.") from None
+    return keys
+
+
+def _summary(gist: Gist) -> Iterator[str]:
+    """From the evidence, since only the seal vouches for the pages."""
+    names = {each.id: f"{shorten(each.name, 200)} ({shorten(each.namespace, 200)})" for each in gist.datasets}
+    yield ""
+    yield f"Subject: {names.get(gist.subject.dataset, 'unknown')}"
+    yield f"As of {gist.at}, at ledger size {gist.ledger.size}: {counted(len(gist.findings), 'finding')}"
+    groups: dict[tuple[str, str], list[str | None]] = {}
+    for each in gist.findings:
+        groups.setdefault((each.severity, each.rule), []).append(each.dataset)
+    short_names = {each.id: shorten(each.name, 80) for each in gist.datasets}
+    for (severity, rule), datasets in groups.items():
+        where = [short_names.get(each, "unknown") for each in datasets if each]
+        more = f" and {len(where) - 3:,} more" * (len(where) > 3)
+        yield f"  {severity:<9}{rule:<22}{', '.join(where[:3])}{more}".rstrip()
+    yield ""

@@ -1,0 +1,83 @@
+"""Reading a report's attachments. Only the keys that every release writes are asked for."""
+
+import zlib
+from io import BytesIO
+from typing import TypeVar
+
+import msgspec
+import pikepdf
+
+from audits.verify.outcome import FailureError
+
+MAX_ATTACHMENT_BYTES = 1 << 30
+
+T = TypeVar("T")
+
+
+class _Dataset(msgspec.Struct):
+    id: str
+    namespace: str
+    name: str
+
+
+class _Ledger(msgspec.Struct):
+    size: int
+    checkpoint: str
+
+
+class _Subject(msgspec.Struct):
+    dataset: str
+
+
+class _Finding(msgspec.Struct):
+    rule: str
+    severity: str
+    dataset: str | None
+
+
+class Gist(msgspec.Struct):
+    """Of the evidence."""
+
+    at: str
+    ledger: _Ledger
+    subject: _Subject
+    datasets: list[_Dataset]
+    findings: list[_Finding]
+
+
+class Contents:
+    def __init__(self, document: bytes) -> None:
+        try:
+            with pikepdf.open(BytesIO(document)) as pdf:
+                streams = {name: spec.get_file().obj for name, spec in pdf.attachments.items()}
+                self._stored = {
+                    name: (str(each.get("/Filter", "")), each.read_raw_bytes()) for name, each in streams.items()
+                }
+        except pikepdf.PdfError:
+            raise FailureError("The file's attachments can't be read.") from None
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._stored
+
+    def read(self, name: str) -> bytes:
+        if name not in self._stored:
+            raise FailureError(f"The attachment {name} is missing, so this is not a Custody report.")
+        compression, data = self._stored[name]
+        if not compression:
+            return data
+        inflater = zlib.decompressobj()
+        try:
+            data = inflater.decompress(data, MAX_ATTACHMENT_BYTES)
+        except zlib.error:
+            raise FailureError(f"The attachment {name} can't be read.") from None
+        if not inflater.eof:
+            raise FailureError(f"The attachment {name} is cut short, or over {MAX_ATTACHMENT_BYTES:,} bytes.")
+        return data
+
+    def json(self, name: str, shape: type[T]) -> T:
+        try:
+            return msgspec.json.decode(self.read(name), type=shape)
+        except (ValueError, RecursionError) as error:
+            raise FailureError(
+                f"The attachment {name} is malformed, or from a later version of Custody: {error}."
+            ) from None

@@ -1,0 +1,102 @@
+"""The numbered steps of docs/verification.md. Once one fails, nothing after it can be relied on."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import Any
+
+from audits.evidence import attachments
+from audits.evidence.attachments import Payload, Proofs
+from audits.evidence.conclusions import cited_entries
+from audits.verify.contents import Contents, Gist
+from audits.verify.outcome import FailureError, Step
+from audits.verify.seal import sealed_by
+from governance.ledger.format import tree
+from governance.ledger.format.checkpoint import Checkpoint
+from governance.ledger.format.keys import KeyFile, Rotation, certificate_fingerprint
+from governance.ledger.format.leaf import SALT_BYTES, Leaf, commit
+from governance.ledger.format.note import Note, PublicKey
+from governance.text import counted
+
+
+class Verification:
+    def __init__(self, document: bytes, pinned: KeyFile | None) -> None:
+        self._document, self._pinned = document, pinned
+        self.gist: Gist | None = None
+        """Set once every step has passed."""
+
+    def steps(self) -> Iterator[Step]:
+        failed = False
+        checks = (("Seal", self._seal), ("Checkpoint", self._checkpoint), ("Entries", self._entries))
+        for number, (title, check) in enumerate(checks, 1):
+            if failed:
+                yield Step(number, title, None, "An earlier step failed.")
+                continue
+            try:
+                yield Step(number, title, True, check())
+            except FailureError as error:
+                failed = True
+                yield Step(number, title, False, str(error))
+
+    def _seal(self) -> str:
+        """Step 1: the seal is intact, covers the entire file, and is the pinned signer's."""
+        signer = sha256(sealed_by(self._document)).hexdigest()
+        if self._pinned is None:
+            return f"It is intact and covers the entire file. Its certificate, not checked, has the SHA-256 {signer}."
+        if signer not in map(certificate_fingerprint, self._pinned.seal_certificates):
+            raise FailureError(f"It was sealed by another signer, whose certificate has the SHA-256 {signer}.")
+        return "It is intact, covers the entire file, and is the pinned signer's."
+
+    def _checkpoint(self) -> str:
+        """Step 2: the checkpoint is signed by the pinned ledger key, or by a successor that it signed for."""
+        self._contents = Contents(self._document)
+        self._proofs = self._contents.json(attachments.PROOFS, Proofs)
+        try:
+            note = Note.parse(self._contents.read(attachments.CHECKPOINT).decode())
+            self._state = Checkpoint.parse(note.text)
+            key, rotations = PublicKey.parse(self._proofs.ledger_key), list(map(Rotation.read, self._proofs.rotations))
+        except ValueError as error:
+            raise FailureError(f"The checkpoint, its key or a key rotation is malformed: {error}.") from None
+        if self._pinned and not self._pinned.after(rotations).vouches_for(note):
+            raise FailureError("It is not signed by the pinned ledger key.")
+        if not note.signed_by(key):
+            raise FailureError("It is not signed by the key that the report names.")
+        whose = "the pinned ledger's key" if self._pinned else "a key that was not checked"
+        return (
+            f"It covers {counted(self._state.size, 'entry', 'entries')}, and is signed by {whose}: {key.fingerprint}."
+        )
+
+    def _entries(self) -> str:
+        """Step 3: every leaf is in the checkpoint's tree, and every attached payload matches its leaf."""
+        gist, state = self._contents.json(attachments.EVIDENCE, Gist), self._state
+        if (gist.ledger.size, gist.ledger.checkpoint) != (state.size, state.text):
+            raise FailureError("The evidence is about another checkpoint than the signed one.")
+        leaves = {each.index: self._leaf(each.index, each.leaf.encode(), each.proof) for each in self._proofs.leaves}
+        try:
+            unproved = cited_entries(self._contents.json(attachments.EVIDENCE, dict[str, Any])) - leaves.keys()
+        except (TypeError, RecursionError):
+            raise FailureError("The evidence cites entries in a malformed way.") from None
+        if unproved:
+            raise FailureError(
+                f"The evidence cites entry {min(unproved, key=str)}, for which the report holds no proof."
+            )
+        has_payloads = attachments.PAYLOADS in self._contents
+        payloads = self._contents.json(attachments.PAYLOADS, list[Payload]) if has_payloads else []
+        for each in payloads:
+            # The salt's length is fixed, or bytes could be moved from the front of the payload into it.
+            leaf = leaves.get(each.index)
+            if not leaf or len(each.salt) != SALT_BYTES or commit(each.salt, each.payload) != leaf.commitment:
+                raise FailureError(f"The attached payload of entry {each.index} doesn't match its leaf.")
+        self.gist = gist
+        matched = f"{counted(len(payloads), 'attached payload')} matched." if payloads else "No payloads are attached."
+        return f"The tree holds the {counted(len(leaves), 'cited leaf', 'cited leaves')}. {matched}"
+
+    def _leaf(self, index: int, data: bytes, proof: tuple[bytes, ...]) -> Leaf:
+        try:
+            leaf = Leaf.decode(data)
+        except ValueError:
+            raise FailureError(f"The leaf of entry {index} is malformed.") from None
+        if leaf.position != index or not tree.includes(
+            self._state.root, self._state.size, index, tree.hash_leaf(data), proof
+        ):
+            raise FailureError(f"The leaf of entry {index} is not in the checkpoint's tree.")
+        return leaf

@@ -1,0 +1,40 @@
+from django.db import models
+
+from governance.ledger.models import Fact
+
+
+class Account(models.Model):
+    """What gives a producer or a person the same random actor id each time."""
+
+    class Kind(models.TextChoices):
+        PRODUCER = "producer"
+        OS_USER = "os-user"
+
+    actor = models.CharField(primary_key=True, max_length=32)
+    kind = models.CharField(max_length=20, choices=Kind)
+    name = models.CharField(max_length=200)
+
+    class Meta:
+        db_table = "access_account"
+        constraints = [models.UniqueConstraint(fields=["kind", "name"], name="access_account_name")]
+
+
+class Token(models.Model):
+    id = models.CharField(primary_key=True, max_length=12)
+    account = models.ForeignKey(Account, on_delete=models.PROTECT, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True, help_text="SHA-256 of the token, which is never stored.")
+    scopes = models.CharField(max_length=200, help_text="Separated by spaces.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    revoked_at = models.DateTimeField(null=True)
+
+    class Meta:
+        db_table = "access_token"
+
+
+class ActorName(Fact):
+    actor = models.CharField(max_length=100, db_index=True)
+    kind = models.CharField(max_length=20)
+    name = models.TextField()
+
+    class Meta:
+        db_table = "fact_actor"

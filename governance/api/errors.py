@@ -1,0 +1,52 @@
+"""Every error is JSON with a `detail`, and never a redirect."""
+
+import logging
+from typing import Any
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, JsonResponse
+from rest_framework import exceptions, serializers, views
+from rest_framework.response import Response
+
+from governance.errors import BusyError, RefusalError, UsageError
+
+RETRY_AFTER_SECONDS = 5
+
+log = logging.getLogger(__name__)
+
+
+class ErrorSerializer(serializers.Serializer[Any]):
+    detail = serializers.CharField()
+
+
+class StatusError(exceptions.APIException):
+    def __init__(self, status: int, detail: str) -> None:
+        super().__init__(detail)
+        self.status_code = status
+
+
+def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, UsageError):
+        return Response({"detail": str(error)}, status=400)
+    if isinstance(error, RefusalError | OperationalError | InterfaceError):
+        # 503 is the one status that every producer retries, so it also serves for faults that an operator must mend.
+        log.warning("Answered 503: %s", str(error).partition("\n")[0])
+        detail = str(error) if isinstance(error, BusyError) else "Custody can't do this now. Its log says why."
+        return Response({"detail": detail}, status=503, headers={"Retry-After": str(RETRY_AFTER_SECONDS)})
+    response = views.exception_handler(error, context)
+    if response is not None and isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
+        problems = "; ".join(f"{field}: {' '.join(map(str, found))}" for field, found in error.detail.items())
+        response.data = {"detail": problems, "fields": error.detail}
+    return response
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
+    return JsonResponse({"detail": "The request is malformed."}, status=400)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> JsonResponse:
+    return JsonResponse({"detail": "There is no such route. /api/v1/openapi.json lists them."}, status=404)
+
+
+def server_error(request: HttpRequest) -> JsonResponse:
+    return JsonResponse({"detail": "Custody failed. Its log says why."}, status=500)

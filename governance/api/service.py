@@ -1,0 +1,47 @@
+"""The routes that need no token. None of them says anything about the data."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from governance.api.access import BearerToken
+from governance.api.errors import ErrorSerializer
+from governance.ledger.storage import ledger_size
+
+
+class HealthSerializer(serializers.Serializer[Any]):
+    status = serializers.CharField()
+
+
+class HealthView(APIView):
+    authentication_classes = []
+    permission_classes = []
+
+    @extend_schema(responses={200: HealthSerializer, 503: ErrorSerializer})
+    def get(self, request: Request) -> Response:
+        """Whether the server is up and can reach its database."""
+        ledger_size()
+        return Response({"status": "ok"})
+
+
+@require_safe
+def front_page(request: HttpRequest) -> HttpResponse:
+    response = render(request, "front_page.html")
+    response["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'"
+    return response
+
+
+class _BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = BearerToken
+    name = "token"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}

@@ -1,0 +1,20 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+
+_ENTRY_KINDS = (
+    "ledger.keys",
+    "ledger.checkpoints",
+    "ledger.redaction",
+    "access.actors",
+    "access.tokens",
+    "lineage.projection",
+)
+
+
+class GovernanceConfig(AppConfig):
+    name = "governance"
+
+    def ready(self) -> None:
+        for module in _ENTRY_KINDS:
+            import_module(f"{self.name}.{module}")

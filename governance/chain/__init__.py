@@ -1,0 +1,1 @@
+"""Versions, and the walk from a dataset back to its sources. Everything here is a pure read under a cut."""

@@ -1,0 +1,163 @@
+"""Which checks and measurements belong to the versions in a chain, and which of them stand."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from governance.chain.datasets import Dataset
+from governance.chain.graph import Graph, Read
+from governance.chain.history import Archive, History
+from governance.chain.versions import Reader, Write
+from governance.chain.wiring import Feed
+from governance.instants import Instant
+from governance.lineage.facets import dbt, quality
+from governance.lineage.facets.quality import Assertion, Measurement
+from governance.lineage.facts import by_run
+from governance.lineage.runs import Run
+from governance.lineage.statements import Mention, Role, merged
+
+CONCLUSIVE = frozenset({"pass", "fail", "warn"})
+
+
+class Inspection(NamedTuple):
+    """One look at a dataset, by a run or a dataset event."""
+
+    time: Instant
+    run: Run | None
+    version: Write | None
+    assertions: list[Assertion]
+    measurements: list[Measurement]
+    entries: tuple[int, ...]
+
+    @property
+    def order(self) -> tuple[Instant, str, tuple[str, ...], list[Assertion], list[Measurement]]:
+        run = self.run
+        return self.time, run.id if run else "", run.job if run else (), self.assertions, self.measurements
+
+
+class Result(NamedTuple):
+    dataset: Dataset
+    version: Write | None
+    inspection: Inspection
+    assertion: Assertion
+    stands: bool
+    by_nearness: bool
+    """It is on a view, or a dataset with no version, and was chosen as the nearest in time to a read."""
+
+
+class Quality(NamedTuple):
+    results: list[Result]
+    measured: list[tuple[Dataset, Write | None, Inspection]]
+
+
+def quality_of(archive: Archive, graph: Graph) -> Quality:
+    histories = [archive.history(dataset) for dataset in graph.datasets]
+    with_runs = [each for history in histories for each in history.mentions if each.run]
+    tested = archive.facts.runs_with_tests(each.run.run_id for each in with_runs if each.run)
+    archive.runs.load([*tested, *(each.run.run_id for each in with_runs if each.run and _inspects(each))])
+    archive.runs.load_datasets(run for run_id in tested for run in archive.runs.with_id(run_id))
+    reads: dict[Dataset, list[Read]] = defaultdict(list)
+    for read in graph.reads:
+        reads[read.dataset].append(read)
+    found = Quality([], [])
+    for history in histories:
+        inspections = sorted(_inspections(archive, history, tested), key=lambda each: each.order)
+        _place(history, inspections, reads[history.dataset], found)
+    return found
+
+
+def _inspects(mention: Mention) -> bool:
+    return quality.ASSERTIONS in mention.facets or quality.MEASUREMENTS in mention.facets
+
+
+def _inspections(archive: Archive, history: History, tested: set[str]) -> Iterator[Inspection]:
+    def inspection(mentions: list[Mention], run: Run | None, version: Write | None, role: Role) -> Inspection:
+        facets, telling = merged(mentions), [each for each in mentions if _inspects(each)]
+        assertions = facets.get(quality.ASSERTIONS) or []
+        times, entries = [each.time for each in telling], {each.entry for each in telling}
+        if run and run.id in tested and _tested_role(archive, run) == role:
+            named = {each.name for each in assertions}
+            assertions = assertions + [each for each in run.facets.get(quality.TESTS) or () if each.name not in named]
+            times.append(run.until)
+        time = max(times, default=mentions[0].time)
+        entries.update(run.entries if run else ())
+        return Inspection(
+            time, run, version, assertions, facets.get(quality.MEASUREMENTS) or [], tuple(sorted(entries))
+        )
+
+    for write in history.writes:
+        if write.is_version and (write.run.id in tested or any(map(_inspects, write.mentions))):
+            yield inspection(write.mentions, write.run, write, Role.OUTPUT)
+    for key, mentions in by_run(each for each in history.mentions if each.role == Role.INPUT).items():
+        if key.run_id in tested or any(map(_inspects, mentions)):
+            run, name = archive.runs[key], min(each.name for each in mentions)
+            timeline, reader = history.timeline(archive.identity.tenure(name, run.start)), Reader.of(run)
+            label = Feed(name, mentions).declared_version
+            version = (timeline.labelled(label, reader) if label else None) or timeline.inferred_for(reader)
+            yield inspection(mentions, run, version, Role.INPUT)
+    by_events = {each.rank: each for each in history.mentions if each.run is None and _inspects(each)}
+    for each in by_events.values():
+        version = history.timeline(archive.identity.tenure(each.name, each.time)).newest(each.time)
+        yield inspection([each], None, version, Role.SUBJECT)
+
+
+def _tested_role(archive: Archive, run: Run) -> Role | None:
+    """The `test` facet names no dataset. It is about the run's only output, or else its only input."""
+    outputs = {
+        each.name
+        for each in archive.runs.mentions(run, Role.OUTPUT)
+        if not ((model := each.facets.get(dbt.MODEL)) and model.materialized == "test")
+    }
+    inputs = archive.runs.mentions(run, Role.INPUT)
+    if any(quality.ASSERTIONS in each.facets for each in archive.runs.mentions(run, Role.INPUT, Role.OUTPUT)):
+        named = {each.name for mention in inputs for each in mention.facets.get(quality.ASSERTIONS) or ()}
+        if all(each.name in named for each in run.facets.get(quality.TESTS) or ()):
+            return None
+    if outputs:
+        return Role.OUTPUT if len(outputs) == 1 else None
+    return Role.INPUT if len({each.name for each in inputs}) == 1 else None
+
+
+def _place(history: History, inspections: list[Inspection], reads: list[Read], found: Quality) -> None:
+    on_version: dict[Write | None, list[Inspection]] = defaultdict(list)
+    for each in inspections:
+        on_version[each.version].append(each)
+    moments: dict[tuple[Write | None, bool], set[Instant]] = defaultdict(set)
+    for read in reads:
+        for node in read.nodes:
+            moments[node.write, node.is_view or node.write is None].add(read.reader.start)
+    for (version, by_nearness), times in moments.items():
+        candidates = inspections if version and by_nearness else on_version[version]
+        for looks in _by_check(candidates).values():
+            conclusive = [look for look in looks if any(each.result in CONCLUSIVE for each in look[1])] or looks
+            chosen = [_nearest(conclusive, time) for time in sorted(times)] if by_nearness else conclusive[-1:]
+            for look in looks:
+                stands = any(look is each for each in chosen)
+                # Between the chosen result and the read lie only checks that didn't run; the log shows them.
+                if stands or not by_nearness or any(look is _nearest(looks, time) for time in times):
+                    found.results.extend(
+                        Result(history.dataset, version, look[0], each, stands, by_nearness) for each in look[1]
+                    )
+        if measured := [each for each in candidates if each.measurements]:
+            best = min(measured, key=lambda each: abs(each.time - max(times))) if by_nearness else measured[-1]
+            found.measured.append((history.dataset, version, best))
+
+
+_Look = tuple[Inspection, list[Assertion]]
+"""One inspection's results for one check. Checks with no names of their own can share one."""
+
+
+def _by_check(inspections: list[Inspection]) -> dict[tuple[str, str], list[_Look]]:
+    checks: dict[tuple[str, str], list[_Look]] = defaultdict(list)
+    for inspection in inspections:
+        for assertion in inspection.assertions:
+            looks = checks[assertion.name, assertion.column]
+            if not looks or looks[-1][0] is not inspection:
+                looks.append((inspection, []))
+            looks[-1][1].append(assertion)
+    return checks
+
+
+def _nearest(looks: list[_Look], time: Instant) -> _Look:
+    """Of two that are equally near, the later."""
+    return min(reversed(looks), key=lambda look: abs(look[0].time - time))

@@ -1,0 +1,75 @@
+"""A dataset, and the names it has gone by."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from governance.instants import Instant
+from governance.lineage.names import Key, Name, key_of
+from governance.lineage.statements import RunKey
+
+EVER: Instant = 1 << 62
+
+
+class Tenure(NamedTuple):
+    """A name for as long as it means one dataset. Each rename away from it starts the next."""
+
+    key: Key
+    number: int = 0
+
+
+class Rename(NamedTuple):
+    time: Instant
+    old: Tenure
+    new: Tenure
+    run: RunKey | None
+    entries: tuple[int, ...]
+
+
+@dataclass(eq=False)
+class Dataset:
+    names: dict[Tenure, Name]
+    table: dict[Tenure, Tenure] = field(default_factory=dict)
+    """Names that symlinks join map to the same one of them."""
+    renames: list[Rename] = field(default_factory=list)
+    """In time order."""
+    demerits: dict[Tenure, tuple[bool, bool]] = field(default_factory=dict)
+    """Against showing a name: it is a storage location; it was only ever sent as a symlink."""
+    entries: set[int] = field(default_factory=set)
+    """Those that tie its names together."""
+    rivals: list[Name] = field(default_factory=list)
+    """Names that are kept apart from it although a location links them."""
+    id: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        best = self._best(self.names, EVER)
+        self.id = key_of(b"%b %d" % best).hex()[:20]
+
+    def table_of(self, tenure: Tenure) -> Tenure:
+        return self.table.get(tenure, tenure)
+
+    def name_at(self, tenure: Tenure, at: Instant) -> Name:
+        """What the table that was known as `tenure` is called at `at`."""
+        table = self.table_of(tenure)
+        for rename in self.renames:
+            if rename.time <= at and self.table_of(rename.old) == table:
+                table = self.table_of(rename.new)
+        return self.names[self._best((each for each in self.names if self.table_of(each) == table), at)]
+
+    def arrivals(self, tenure: Tenure) -> dict[Tenure, Instant]:
+        """Each table whose data is to be found under `tenure`, and from when."""
+        found = {self.table_of(tenure): -EVER}
+        for rename in reversed(self.renames):
+            old, new = self.table_of(rename.old), self.table_of(rename.new)
+            if new in found and old not in found:
+                found[old] = max(found[new], rename.time)
+        return found
+
+    def _best(self, tenures: Iterable[Tenure], at: Instant) -> Tenure:
+        gone = {rename.old for rename in self.renames if rename.time <= at}
+        to_come = {rename.new for rename in self.renames if rename.time > at}
+
+        def rank(each: Tenure) -> tuple[bool, tuple[bool, bool], bool, Name, int]:
+            return each in gone, self.demerits.get(each, (False, False)), each in to_come, self.names[each], each.number
+
+        return min(tenures, key=rank)

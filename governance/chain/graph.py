@@ -1,0 +1,68 @@
+"""What a walk finds."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from governance.chain.datasets import Dataset, Tenure
+from governance.chain.declarations import Declaration
+from governance.chain.versions import Mode, Reader, Write
+from governance.instants import Instant
+from governance.lineage.facets.columns import Lineage
+
+Match = Literal["subject", "declared", "time", "previous", "none"]
+"""How a read was matched to its versions: it is the subject's newest; the reader named it; by time alone;
+it is the write before one that added to it; or no version was found."""
+
+
+@dataclass(eq=False)
+class Node:
+    """A dataset as a reader found it: one version, or no known version."""
+
+    dataset: Dataset
+    tenure: Tenure
+    write: Write | None
+    reader: Reader
+    """The first reader to reach it; for a streaming version, the latest."""
+    is_view: bool
+    mode: Mode = "unknown"
+    reads: list["Read"] = field(default_factory=list)
+    lineages: list[Lineage] = field(default_factory=list)
+    declarations: list[Declaration] = field(default_factory=list)
+    may_remain: int = 0
+    """Earlier writes that nothing says were removed, and that are not followed."""
+    cut_short: bool = False
+
+
+@dataclass(eq=False)
+class Read:
+    into: Node | None
+    """None for the subject."""
+    dataset: Dataset
+    tenure: Tenure
+    reader: Reader
+    entries: tuple[int, ...] = ()
+    declared_version: str | None = None
+    declaration: Declaration | None = None
+    reconstructed: bool = False
+    match: Match = "none"
+    nodes: list[Node] = field(default_factory=list)
+    before_since: int = 0
+    """Earlier writes that `since` left out."""
+
+
+@dataclass
+class Graph:
+    subject: Read
+    since: Instant | None
+    limit: int
+    nodes: list[Node] = field(default_factory=list)
+    datasets: dict[Dataset, Tenure] = field(default_factory=dict)
+    """In the order reached, each with the name by which it was."""
+
+    @property
+    def reads(self) -> list[Read]:
+        return [self.subject, *(read for node in self.nodes for read in node.reads)]
+
+    @property
+    def truncated(self) -> bool:
+        return any(node.cut_short for node in self.nodes)

@@ -1,0 +1,174 @@
+"""Which names are one dataset: symlinks at any date, and renames from their date on."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from governance.chain.datasets import EVER, Dataset, Rename, Tenure
+from governance.instants import Instant
+from governance.lineage.facts import Facts
+from governance.lineage.names import Key
+from governance.lineage.runs import Runs
+from governance.lineage.statements import Link, LinkKind
+
+
+class _Symlink(NamedTuple):
+    table: Tenure
+    location: Tenure
+
+
+class _Sets:
+    """Disjoint sets, each known by its least member."""
+
+    def __init__(self) -> None:
+        self._above: dict[Tenure, Tenure] = {}
+
+    def find(self, member: Tenure) -> Tenure:
+        path = []
+        while member in self._above:
+            path.append(member)
+            member = self._above[member]
+        self._above.update(dict.fromkeys(path, member))
+        return member
+
+    def join(self, one: Tenure, other: Tenure) -> None:
+        low, high = sorted((self.find(one), self.find(other)))
+        if low != high:
+            self._above[high] = low
+
+
+class Identity:
+    def __init__(self, facts: Facts, runs: Runs) -> None:
+        self._facts, self._runs = facts, runs
+        self._loaded: set[Key] = set()
+        self._breaks: dict[Key, list[Instant]] = {}
+        self._datasets: dict[Tenure, Dataset] = {}
+
+    def tenure(self, key: Key, time: Instant) -> Tenure:
+        """A name at the very moment of its rename is still the old one."""
+        return Tenure(key, bisect_left(self._breaks.get(key, ()), time))
+
+    def dataset(self, tenure: Tenure) -> Dataset:
+        if tenure not in self._datasets:
+            self._datasets[tenure] = Dataset({tenure: self._facts.names[tenure.key]})
+        return self._datasets[tenure]
+
+    def load(self, keys: Iterable[Key]) -> None:
+        """Work out the identity of these names, and of all that links lead to."""
+        fresh: set[Key] = set()
+        links: set[Link] = set()
+        level = set(keys) - self._loaded
+        while level:
+            fresh |= level
+            self._facts.load_links(level)
+            found = {link for key in level for link in self._facts.links[key]}
+            links |= found
+            level = {key for link in found for key in (link.name, link.other)} - fresh
+        self._facts.load_names(fresh)
+        self._loaded |= fresh
+        if links:
+            ordered = sorted(links, key=lambda link: (link.time, link.name, link.other, link.run or (), link.entry))
+            self._connect(self._dated_renames(ordered), _standing_symlinks(ordered))
+
+    def _dated_renames(self, links: list[Link]) -> list[Link]:
+        """A run's rename happens when the run completes, or never."""
+        renames = [link for link in links if link.kind == LinkKind.RENAMED_FROM]
+        self._runs.load(link.run.run_id for link in renames if link.run)
+        return [
+            link._replace(time=self._runs[link.run].until) if link.run else link
+            for link in renames
+            if not link.run or self._runs[link.run].state == "COMPLETE"
+        ]
+
+    def _connect(self, rename_links: list[Link], symlink_links: list[Link]) -> None:
+        self._set_breaks(rename_links, symlink_links)
+        renames = self._renames(rename_links)
+        datasets, tables = _Sets(), _Sets()
+        for rename in renames:
+            datasets.join(rename.old, rename.new)
+
+        # What an event says along with a rename is about the table under its new name.
+        renamed_at = {(link.name, link.run or link.entry): link.time + 1 for link in rename_links}
+        symlinks: dict[_Symlink, int] = {}
+        sent: set[Tenure] = {tenure for rename in renames for tenure in (rename.old, rename.new)}
+        for link in symlink_links:
+            time = renamed_at.get((link.name, link.run or link.entry), link.time)
+            own, other = self.tenure(link.name, time), self.tenure(link.other, time)
+            sent.add(own)
+            pair = _Symlink(own, other) if link.kind == LinkKind.TO_LOCATION else _Symlink(other, own)
+            symlinks.setdefault(pair, link.entry)
+
+        contested = self._contested(symlinks, datasets)
+        for table, location in symlinks:
+            if location not in contested:
+                datasets.join(table, location)
+                tables.join(table, location)
+
+        members: dict[Tenure, list[Tenure]] = defaultdict(list)
+        for tenure in sorted(sent | {tenure for pair in symlinks for tenure in pair}):
+            members[datasets.find(tenure)].append(tenure)
+        renames_of: dict[Tenure, list[Rename]] = defaultdict(list)
+        for rename in renames:
+            renames_of[datasets.find(rename.old)].append(rename)
+        names = self._facts.names
+        # A topic is better known by its own name than by the table that one Flink job lays over it.
+        locations = {pair.location for pair in symlinks if not names[pair.location.key].namespace.startswith("kafka")}
+        for root, tenures in members.items():
+            dataset = Dataset(
+                names={each: names[each.key] for each in tenures},
+                table={each: tables.find(each) for each in tenures},
+                renames=renames_of[root],
+                demerits={each: (each in locations, each not in sent) for each in tenures},
+                entries={entry for rename in renames_of[root] for entry in rename.entries},
+            )
+            self._datasets.update(dict.fromkeys(tenures, dataset))
+        for (table, location), entry in symlinks.items():
+            for one, other in ((table, location), (location, table)):
+                self._datasets[one].entries.add(entry)
+                if self._datasets[one] is not self._datasets[other]:
+                    self._datasets[one].rivals.append(names[other.key])
+
+    def _set_breaks(self, renames: list[Link], symlinks: list[Link]) -> None:
+        breaks: dict[Key, set[Instant]] = defaultdict(set)
+        for link in renames:
+            breaks[link.other].add(link.time)
+        # A symlink that is sent both before and after its name was renamed away would tie the old table
+        # to the new one, so its other end starts afresh too.
+        spans: dict[tuple[Key, Key], tuple[Instant, Instant]] = {}
+        for link in symlinks:
+            for pair in ((link.name, link.other), (link.other, link.name)):
+                if pair[0] in breaks:
+                    spans[pair] = spans.get(pair, (link.time,))[0], link.time
+        own = {key: sorted(times) for key, times in breaks.items()}
+        for (name, other), (first, last) in spans.items():
+            breaks[other].update(time for time in own[name] if first <= time < last)
+        self._breaks.update((key, sorted(times)) for key, times in breaks.items())
+
+    def _renames(self, links: list[Link]) -> list[Rename]:
+        found: dict[tuple[Instant, Tenure, Tenure], Rename] = {}
+        for link in links:
+            old = self.tenure(link.other, link.time)
+            new = Tenure(link.name, bisect_right(self._breaks.get(link.name, ()), link.time))
+            entries = tuple(self._runs[link.run].entries) if link.run else (link.entry,)
+            found.setdefault((link.time, old, new), Rename(link.time, old, new, link.run, entries))
+        return [found[key] for key in sorted(found)]
+
+    def _contested(self, symlinks: Iterable[_Symlink], renamed: _Sets) -> set[Tenure]:
+        """The locations that two tables of one namespace claim."""
+        claimants: dict[tuple[Tenure, str], set[Tenure]] = defaultdict(set)
+        for table, location in symlinks:
+            claimants[location, self._facts.names[table.key].namespace].add(renamed.find(table))
+        return {location for (location, _), tables in claimants.items() if len(tables) > 1}
+
+
+def _standing_symlinks(in_time_order: list[Link]) -> list[Link]:
+    withdrawn = {
+        (link.name, link.source): link.time for link in in_time_order if link.kind == LinkKind.SYMLINKS_WITHDRAWN
+    }
+    return [
+        link
+        for link in in_time_order
+        if link.kind in (LinkKind.TO_TABLE, LinkKind.TO_LOCATION)
+        and link.time > withdrawn.get((link.name, link.source), -EVER)
+    ]

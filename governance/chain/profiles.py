@@ -1,0 +1,157 @@
+"""A dataset as it stood at the cut."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+import msgspec
+
+from governance.chain.datasets import Dataset, Tenure
+from governance.chain.history import Archive, History
+from governance.chain.subjects import spellings_of
+from governance.chain.values import (
+    ColumnShape,
+    Consumer,
+    LatestVersion,
+    Lookalike,
+    Origin,
+    Overview,
+    Profile,
+    Snapshot,
+)
+from governance.chain.versions import Reader, Write
+from governance.instants import Instant, moment_of
+from governance.lineage.facets import dbt, description, versions
+from governance.lineage.names import Name, folded
+from governance.lineage.statements import Mention, Role
+from governance.provenance.claims import Claims
+from governance.provenance.classification import classifications
+from governance.provenance.values import Named
+
+_MOST_LOOKALIKES = 20
+
+
+def named(name: Name) -> Named:
+    return Named(namespace=name.namespace, name=name.name)
+
+
+def profiles(archive: Archive, datasets: Mapping[Dataset, Tenure]) -> tuple[Profile, ...]:
+    archive.load(datasets)
+    spellings: dict[tuple[str, str], list[Name]] = defaultdict(list)
+    for name in spellings_of(archive, [name.name for dataset in datasets for name in dataset.names.values()]):
+        spellings[folded(name.namespace), folded(name.name)].append(name)
+    return tuple(_profile(archive, dataset, tenure, spellings) for dataset, tenure in datasets.items())
+
+
+def _profile(
+    archive: Archive, dataset: Dataset, tenure: Tenure, spellings: Mapping[tuple[str, str], list[Name]]
+) -> Profile:
+    history, at = archive.history(dataset), archive.cut.at
+    name, names = dataset.name_at(tenure, at), set(dataset.names.values())
+    alike = {each for own in names for each in spellings[folded(own.namespace), folded(own.name)]} - names
+    lookalikes = [Lookalike(**each._asdict(), reason="spelling") for each in sorted(alike)]
+    lookalikes += [Lookalike(**each._asdict(), reason="shared-location") for each in sorted(set(dataset.rivals))]
+    text = Claims(history.mentions, description.DOCUMENTATION).latest(at)
+    catalog = Claims(history.mentions, description.CATALOG).latest(at)
+    columns, column_entries = _columns(history, at)
+    first = min(history.mentions, key=lambda each: (each.time, each.rank, each.entry), default=None)
+    entries = {*dataset.entries, *column_entries, *([first.entry] if first else [])}
+    entries.update(claim.latest.entry for claim in (text, catalog) if claim)
+    return Profile(
+        id=dataset.id,
+        namespace=name.namespace,
+        name=name.name,
+        aliases=tuple(map(named, sorted(names - {name}))),
+        owners=history.ownership.at(at),
+        classifications=classifications(history.mentions, at),
+        is_view=history.is_view(history.timeline(tenure).newest(at), at),
+        description=text.value if text else None,
+        catalog=" ".join(filter(None, msgspec.structs.astuple(catalog.value))) if catalog else None,
+        columns=columns,
+        origin=_origin(history.mentions, at),
+        owner_history=history.ownership.history(at),
+        lookalikes=tuple(lookalikes[:_MOST_LOOKALIKES]),
+        entries=tuple(sorted(entries)),
+    )
+
+
+def _columns(history: History, at: Instant) -> tuple[tuple[ColumnShape, ...], tuple[int, ...]]:
+    """A reader may list only the columns that it uses, and a failed run those that it never made."""
+    failed = {write.run.key for write in history.writes if not write.is_version}
+    stated = [each for each in history.mentions if each.role != Role.INPUT and each.run not in failed]
+    for mentions in (stated, history.mentions):
+        claims = Claims(mentions, description.SCHEMA)
+        if latest := claims.latest(at):
+            first_seen: dict[str, Instant] = {}
+            for time in claims.changes():
+                for column in (column for claim in claims.in_force(time) for column in claim.value):
+                    first_seen.setdefault(column.name, time)
+            shapes = (
+                ColumnShape(name=each.name, type=each.type, since=moment_of(first_seen[each.name]))
+                for each in latest.value
+            )
+            return tuple(shapes), latest.entries
+    return (), ()
+
+
+def _origin(mentions: list[Mention], at: Instant) -> Origin | None:
+    if (model := Claims(mentions, dbt.MODEL).latest(at)) and model.value.materialized == "seed":
+        return Origin(system="dbt seed", basis="reported", entries=model.entries)
+    if (source := Claims(mentions, dbt.IS_SOURCE).latest(at)) and source.value:
+        return Origin(system="dbt source", basis="inferred", entries=source.entries)
+    return None
+
+
+def consumers_of(archive: Archive, dataset: Dataset) -> Iterator[Consumer]:
+    for claim in Claims(archive.history(dataset).mentions, dbt.EXPOSURES).in_force(archive.cut.at):
+        for each in claim.value:
+            yield Consumer(
+                dataset=dataset.id,
+                name=each.name,
+                type=each.type,
+                url=each.url or None,
+                basis="reported",
+                entries=claim.entries,
+            )
+
+
+def rows_written(write: Write) -> str | None:
+    commit = write.facets.get(versions.COMMIT)
+    return write.facets.get(versions.ROW_COUNT) or (commit and commit.added_records) or None
+
+
+def overview(archive: Archive, tenure: Tenure) -> Overview:
+    dataset, at = archive.identity.dataset(tenure), archive.cut.at
+    (profile,) = profiles(archive, {dataset: tenure})
+    timeline = archive.history(dataset).timeline(tenure)
+    writes, latest = [each for each in timeline.versions if each.time <= at], timeline.inferred_for(Reader(at, at))
+    snapshots = {
+        commit.snapshot_id: Snapshot(
+            snapshot_id=commit.snapshot_id,
+            parent_id=None,
+            operation=commit.operation or None,
+            expired=None,
+            basis="reported",
+            entries=(mention.entry,),
+        )
+        for write in writes
+        for mention in sorted(write.mentions, key=lambda each: each.rank)
+        if (commit := mention.facets.get(versions.COMMIT)) and commit.snapshot_id
+    }
+    return Overview(
+        **msgspec.structs.asdict(profile),
+        current_snapshot_id=latest.snapshot_id if latest else None,
+        snapshots=tuple(snapshots.values()),
+        version_count=len(writes),
+        latest_version=_latest(latest) if latest else None,
+    )
+
+
+def _latest(write: Write) -> LatestVersion:
+    run = write.run
+    return LatestVersion(
+        time=moment_of(write.time),
+        run_id=run.id,
+        job=named(run.job),
+        rows=rows_written(write),
+        entries=tuple(run.entries),
+    )

@@ -1,0 +1,90 @@
+"""Finding the dataset that a person means."""
+
+import difflib
+
+import msgspec
+
+from governance.chain.datasets import Dataset, Tenure
+from governance.chain.history import Archive
+from governance.errors import UsageError
+from governance.ledger.bulk import chunks
+from governance.ledger.masking import mask_text
+from governance.lineage.models import DatasetName, LinkFact, MentionFact
+from governance.lineage.names import Key, Name, folded, key_of
+from governance.text import shorten, visible
+
+_MOST_LISTED = 10
+_MOST_SEARCHED = 200_000
+
+
+class UnknownSubjectError(UsageError):
+    pass
+
+
+def find_subject(archive: Archive, name: str, namespace: str | None = None) -> Tenure:
+    name = _as_stored(name)
+    namespace = None if namespace is None else _as_stored(namespace)
+    exact = [each for each in spellings_of(archive, [name]) if each.name == name]
+    matches = [each for each in exact if namespace in (None, each.namespace)]
+    if not matches:
+        where = f" in the namespace {_quoted(namespace)}" if namespace is not None else ""
+        near = exact or _near(archive, name)
+        advice = f" Did you mean:\n{_listed(near)}" if near else " No dataset has a name like it."
+        raise UnknownSubjectError(f"No dataset is called {_quoted(name)}{where}.{advice}")
+    archive.identity.load(each.key for each in matches)
+    tenures = (archive.locate(each.key, archive.cut.at) for each in matches)
+    datasets: dict[Dataset, Tenure] = {archive.identity.dataset(tenure): tenure for tenure in tenures}
+    if len(datasets) > 1:
+        raise UsageError(f"{_quoted(name)} is in more than one namespace. Say which:\n{_listed(matches)}")
+    return next(iter(datasets.values()))
+
+
+def spellings_of(archive: Archive, names: list[str]) -> list[Name]:
+    """The known names that equal one of these but for case and quoting."""
+    keys = sorted({key_of(folded(name).encode()) for name in names})
+    found = [
+        msgspec.json.decode(text, type=Name)
+        for chunk in chunks(keys)
+        for text in DatasetName.objects.filter(folded__in=chunk).values_list("text", flat=True)
+    ]
+    return sorted(each for each in found if _is_known(archive, each.key))
+
+
+def _as_stored(text: str) -> str:
+    return mask_text(text.encode(errors="replace").decode())
+
+
+def _is_known(archive: Archive, key: Key) -> bool:
+    size = archive.cut.ledger_size
+    return bool(
+        archive.facts.mentions.get(key)
+        or archive.facts.links.get(key)
+        or MentionFact.objects.filter(name=key, entry__lt=size).exists()
+        or LinkFact.objects.filter(other=key, entry__lt=size).exists()
+    )
+
+
+def _near(archive: Archive, name: str) -> list[Name]:
+    wanted = folded(name)[:200]
+    matcher = difflib.SequenceMatcher(b=wanted)
+    scored = []
+    for text in DatasetName.objects.values_list("text", flat=True)[:_MOST_SEARCHED]:
+        known = msgspec.json.decode(text, type=Name)
+        whole = folded(known.name)[-200:]
+        for candidate in (whole, whole[-len(wanted) :]):
+            matcher.set_seq1(candidate)
+            if wanted in whole or (
+                matcher.real_quick_ratio() > 0.75 < matcher.quick_ratio() and matcher.ratio() > 0.75
+            ):
+                scored.append((-matcher.ratio(), known))
+                break
+    return [known for _, known in sorted(scored)[: 5 * _MOST_LISTED] if _is_known(archive, known.key)][:5]
+
+
+def _quoted(text: str) -> str:
+    return f"'{visible(shorten(text, 200))}'"
+
+
+def _listed(names: list[Name]) -> str:
+    lines = [f"  {_quoted(each.name)} with --namespace {_quoted(each.namespace)}" for each in names[:_MOST_LISTED]]
+    return "\n".join(lines + [f"  and {len(names) - _MOST_LISTED} more"] * (len(names) > _MOST_LISTED))

@@ -1,0 +1,120 @@
+"""The structural questions: what feeds this, and what does it feed?"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Literal
+
+from governance.chain import columns
+from governance.chain.columns import Column, ColumnTrace
+from governance.chain.datasets import Dataset, Tenure
+from governance.chain.downstream import Reach, downstream
+from governance.chain.graph import Graph
+from governance.chain.history import Archive
+from governance.chain.profiles import consumers_of, named, profiles
+from governance.chain.values import ColumnHop, ColumnRef, Edge, Influence, Trace
+from governance.chain.walk import walk
+from governance.errors import UsageError
+from governance.lineage.facets.columns import Lineage
+from governance.lineage.names import Name
+from governance.text import shorten, visible
+
+
+def trace(archive: Archive, subject: Tenure, *, limit: int, down: bool = False, column: str | None = None) -> Trace:
+    dataset, followed = archive.identity.dataset(subject), ColumnTrace()
+    found = downstream(archive, subject, limit=limit) if down else walk(archive, subject, limit=limit)
+    shown = profiles(archive, found.datasets)
+    if column is not None:
+        column = _known_column(column, [each.name for each in shown[0].columns], reported_columns(found, dataset))
+        if isinstance(found, Reach):
+            followed = columns.downstream_of(found, dataset, column)
+        else:
+            followed = columns.upstream_of(found, column)
+    return Trace(
+        subject=dataset.id,
+        direction="downstream" if down else "upstream",
+        datasets=shown,
+        edges=edges_of(found),
+        consumers=tuple(each for reached in found.datasets if down for each in consumers_of(archive, reached)),
+        columns=tuple(influence_of(each, direct) for each, direct in followed.influence.items()),
+        column_hops=hops_of(followed),
+        column_gaps=tuple(map(column_ref, followed.gaps)),
+        truncated=found.truncated,
+    )
+
+
+def edges_of(found: Graph | Reach) -> tuple[Edge, ...]:
+    """An edge is `declared` only if no run reported it."""
+    flows: Iterable[tuple[Dataset, Dataset, Name | None, bool]]
+    if isinstance(found, Reach):
+        flows = ((flow.source, flow.target, flow.job, flow.declared) for flow in found.flows)
+    else:
+        flows = (
+            (read.dataset, node.dataset, read.declaration.job, True)
+            if read.declaration
+            else (read.dataset, node.dataset, node.write and node.write.run.job, False)
+            for node in found.nodes
+            for read in node.reads
+            if read.match != "previous"
+        )
+    ways: dict[tuple[str, str], set[tuple[Name | None, bool]]] = defaultdict(set)
+    for source, target, job, declared in flows:
+        ways[source.id, target.id].add((job, declared))
+    return tuple(
+        Edge(
+            source=source,
+            target=target,
+            jobs=tuple(map(named, sorted({job for job, _ in group if job}))),
+            basis="declared" if all(declared for _, declared in group) else "reported",
+        )
+        for (source, target), group in ways.items()
+    )
+
+
+def hops_of(followed: ColumnTrace) -> tuple[ColumnHop, ...]:
+    return tuple(
+        ColumnHop(
+            source=column_ref(hop.source),
+            target=column_ref(hop.target),
+            influence=_influence(hop.direct),
+            masking=hop.masking,
+            how=hop.how or None,
+            basis="reported",
+        )
+        for hop in followed.hops
+    )
+
+
+def influence_of(column: Column, direct: bool) -> Influence:
+    return Influence(dataset=column.dataset.id, column=column.name, influence=_influence(direct))
+
+
+def column_ref(column: Column) -> ColumnRef:
+    return ColumnRef(dataset=column.dataset.id, column=column.name)
+
+
+def reported_columns(found: Graph | Reach, subject: Dataset) -> list[str]:
+    """The subject's columns that column lineage names."""
+    if isinstance(found, Graph):
+        return [name for node in found.subject.nodes for lineage in node.lineages for name in lineage.columns]
+    lineages: list[Lineage] = [each for flow in found.flows if flow.source is subject for each in flow.lineages]
+    return [
+        source.column
+        for lineage in lineages
+        for sources in (*lineage.columns.values(), lineage.rows)
+        for source in sources
+        if lineage.datasets[source.dataset] in subject.names.values()
+    ]
+
+
+def _known_column(wanted: str, schema: list[str], reported: list[str]) -> str:
+    """Without a schema any name may be a column, and its trace then ends in a gap."""
+    if found := columns.spelling(wanted, set(schema)) or columns.spelling(wanted, set(reported)):
+        return found
+    if schema:
+        listed = visible(shorten(", ".join(schema), 1000))
+        raise UsageError(f"The dataset has no column '{visible(wanted)}'. Its columns are: {listed}")
+    return wanted
+
+
+def _influence(direct: bool) -> Literal["direct", "indirect"]:
+    return "direct" if direct else "indirect"

@@ -1,0 +1,118 @@
+"""Datasets and traces as they are shown in JSON and in reports. Free of Django."""
+
+from datetime import datetime
+from typing import Literal
+
+from governance.provenance.values import Basis, Classification, Entries, Named, Owner, OwnerPeriod, Shown
+
+
+class ColumnShape(Shown, frozen=True, kw_only=True):
+    name: str
+    type: str
+    since: datetime
+    """When it was first reported."""
+
+
+class Origin(Shown, frozen=True, kw_only=True):
+    """The source system that a dataset is declared to come from."""
+
+    system: str
+    basis: Basis
+    entries: Entries
+
+
+class Lookalike(Named, frozen=True, kw_only=True):
+    """Perhaps the same dataset. It is suggested, never merged."""
+
+    reason: Literal["spelling", "shared-location"]
+
+
+class Profile(Named, frozen=True, kw_only=True):
+    id: str
+    aliases: tuple[Named, ...]
+    owners: tuple[Owner, ...]
+    classifications: tuple[Classification, ...]
+    is_view: bool
+    description: str | None
+    catalog: str | None
+    columns: tuple[ColumnShape, ...]
+    origin: Origin | None
+    owner_history: tuple[OwnerPeriod, ...]
+    lookalikes: tuple[Lookalike, ...]
+    entries: Entries
+
+
+class Snapshot(Shown, frozen=True, kw_only=True):
+    """As a run reported it. Only the table's own metadata could give its parent, or say whether it has expired."""
+
+    snapshot_id: str
+    parent_id: str | None
+    operation: str | None
+    expired: bool | None
+    basis: Basis
+    entries: Entries
+
+
+class LatestVersion(Shown, frozen=True, kw_only=True):
+    time: datetime
+    run_id: str
+    job: Named
+    rows: str | None
+    entries: Entries
+
+
+class Overview(Profile, frozen=True, kw_only=True):
+    """What `show` prints."""
+
+    current_snapshot_id: str | None
+    snapshots: tuple[Snapshot, ...]
+    version_count: int
+    latest_version: LatestVersion | None
+
+
+class Edge(Shown, frozen=True, kw_only=True):
+    source: str
+    target: str
+    jobs: tuple[Named, ...]
+    basis: Basis
+
+
+class Consumer(Shown, frozen=True, kw_only=True):
+    """A dashboard, model or application that is no dataset."""
+
+    dataset: str
+    name: str
+    type: str
+    url: str | None
+    basis: Basis
+    entries: Entries
+
+
+class ColumnRef(Shown, frozen=True, kw_only=True):
+    dataset: str
+    column: str
+
+
+class Influence(ColumnRef, frozen=True, kw_only=True):
+    influence: Literal["direct", "indirect"]
+
+
+class ColumnHop(Shown, frozen=True, kw_only=True):
+    source: ColumnRef
+    target: ColumnRef
+    influence: Literal["direct", "indirect"]
+    masking: bool
+    how: str | None
+    basis: Basis
+
+
+class Trace(Shown, frozen=True, kw_only=True):
+    subject: str
+    direction: Literal["upstream", "downstream"]
+    datasets: tuple[Profile, ...]
+    edges: tuple[Edge, ...]
+    consumers: tuple[Consumer, ...]
+    columns: tuple[Influence, ...]
+    column_hops: tuple[ColumnHop, ...]
+    column_gaps: tuple[ColumnRef, ...]
+    truncated: bool

@@ -1,0 +1,193 @@
+"""A dataset's writes in time order, and which of them a reader saw."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from governance.chain.datasets import Dataset, Tenure
+from governance.instants import Instant
+from governance.lineage.facets import Facets, dbt, identity, versions
+from governance.lineage.runs import Run
+from governance.lineage.statements import Mention, merged
+
+Mode = Literal["replaced", "added", "unknown"]
+
+NO_VERSION = frozenset({"RENAME", "DROP", "ALTER"})
+_EMPTYING = frozenset({"CREATE", "OVERWRITE", "TRUNCATE"})
+_REBUILT = frozenset({"table", "seed", "view", "ephemeral"})
+_INCREMENTAL = frozenset({"incremental", "snapshot"})
+
+
+@dataclass(eq=False)
+class Write:
+    """A run names the dataset as an output."""
+
+    run: Run
+    tenure: Tenure
+    mentions: list[Mention]
+    reads_itself: bool
+
+    @property
+    def time(self) -> Instant:
+        return write_time(self.run)
+
+    @property
+    def order(self) -> tuple[Instant, str, tuple[str, str]]:
+        return self.time, self.run.id, self.run.job
+
+    @cached_property
+    def facets(self) -> Facets:
+        return merged(self.mentions)
+
+    @cached_property
+    def change(self) -> str:
+        lifecycle = self.facets.get(identity.LIFECYCLE)
+        return lifecycle.change if lifecycle else ""
+
+    @property
+    def is_version(self) -> bool:
+        return self.change not in NO_VERSION and (self.run.state == "COMPLETE" or self.run.streaming)
+
+    @property
+    def snapshot_id(self) -> str | None:
+        commit = self.facets.get(versions.COMMIT)
+        return (commit and commit.snapshot_id) or None
+
+    @property
+    def labels(self) -> set[str]:
+        """What a reader may call this version. One run may commit several snapshots."""
+        commits = (each.facets.get(versions.COMMIT) for each in self.mentions)
+        found = {commit.snapshot_id for commit in commits if commit}
+        # An engine's `version` on a run that didn't complete is the one that it started from.
+        return (found | ({self.facets.get(versions.VERSION) or ""} if self.is_version else set())) - {""}
+
+    @cached_property
+    def mode(self) -> Mode:
+        """What the write did to the rows that were there, by all evidence but the run's own reading of them."""
+        model, commit = self.facets.get(dbt.MODEL), self.facets.get(versions.COMMIT)
+        if model and model.materialized in _INCREMENTAL:
+            asked = bool(self.run.facets.get(dbt.FULL_REFRESH))
+            refreshed = asked if model.full_refresh is None else model.full_refresh
+            return "replaced" if refreshed and model.materialized == "incremental" else "added"
+        if commit and commit.operation in ("append", "overwrite") and commit.total_records:
+            return "replaced" if commit.total_records in (commit.added_records, "0") else "added"
+        if self.change in _EMPTYING or (model and model.materialized in _REBUILT):
+            return "replaced"
+        return "added" if commit and commit.operation in ("append", "delete", "replace") else "unknown"
+
+
+def write_time(run: Run) -> Instant:
+    return run.start if run.streaming else run.until
+
+
+class Change(NamedTuple):
+    """A change in a dataset's life that made no version."""
+
+    time: Instant
+    change: str
+    tenure: Tenure
+    run: Run | None
+    entries: tuple[int, ...]
+
+
+class Reader(NamedTuple):
+    """When a dataset was read, and by which run, if a run read it."""
+
+    start: Instant
+    end: Instant
+    run: Run | None = None
+    continuous: bool = False
+    """It read every version up to `start`."""
+
+    @classmethod
+    def of(cls, run: Run) -> "Reader":
+        return cls(run.start, run.until, run)
+
+
+class Timeline:
+    """The writes that could be seen under one of a dataset's names. A renamed table's are seen from the rename on."""
+
+    def __init__(self, dataset: Dataset, tenure: Tenure, writes: list[Write], changes: list[Change]) -> None:
+        arrivals = dataset.arrivals(tenure)
+        own = [write for write in writes if dataset.table_of(write.tenure) in arrivals]
+        dated = [
+            (max(write.time, arrivals[dataset.table_of(write.tenure)]), write) for write in own if write.is_version
+        ]
+        dated.sort(key=lambda pair: (pair[0], pair[1].order))
+        self.times = [time for time, _ in dated]
+        self.versions = [write for _, write in dated]
+        self.attempts = [write for write in own if not write.is_version and write.run.state != "COMPLETE"]
+        self.changes = [change for change in changes if dataset.table_of(change.tenure) in arrivals]
+        self._own = own
+        self._arrivals = list(arrivals.values())
+
+    @cached_property
+    def positions(self) -> dict[Write, int]:
+        return {write: position for position, write in enumerate(self.versions)}
+
+    def seen_from(self, write: Write) -> Instant:
+        return self.times[self.positions[write]] if write in self.positions else write.time
+
+    def newest(self, time: Instant, besides: Run | None = None) -> Write | None:
+        return self._last_of(bisect_right(self.times, time), besides)
+
+    def between(self, after: Instant, until: Instant) -> list[Write]:
+        return self.versions[bisect_right(self.times, after) : bisect_right(self.times, until)]
+
+    def inferred_for(self, reader: Reader) -> Write | None:
+        """The newest version at the reader's start; else another run's newest from before its end."""
+        found = self.newest(reader.start, reader.run) or self._last_of(bisect_left(self.times, reader.end), reader.run)
+        if found is None and len(self._arrivals) > 1:  # the new name was used before the rename's own date
+            earlier = [each for each in self.versions if each.time <= reader.start and each.run is not reader.run]
+            return max(earlier, key=lambda each: each.order, default=None)
+        return found
+
+    def labelled(self, label: str, reader: Reader) -> Write | None:
+        """A label may be used again, so the newest that the reader could have seen is preferred."""
+        found = [write for write in self._labels.get(label, ()) if write.run is not reader.run]
+        return next((write for write in reversed(found) if write.time <= reader.end), found[0] if found else None)
+
+    def remaining_before(self, write: Write) -> range:
+        """The positions of the earlier writes that nothing is known to have removed before this one."""
+        if (position := self.positions.get(write)) is None:
+            return range(0)
+        return range(self._floors[position], position)
+
+    def streams_after(self, write: Write) -> list[Write]:
+        """Streaming runs that started before this write and went on writing after it."""
+        return [
+            each
+            for each in self._streams
+            if each.order < write.order
+            and (each.run.last > write.time or (each.run.end is None and each.run.job != write.run.job))
+        ]
+
+    def _last_of(self, count: int, besides: Run | None) -> Write | None:
+        return next((each for each in self.versions[max(0, count - 2) : count][::-1] if each.run is not besides), None)
+
+    @cached_property
+    def _streams(self) -> list[Write]:
+        return [write for write in self.versions if write.run.streaming]
+
+    @cached_property
+    def _labels(self) -> dict[str, list[Write]]:
+        found: dict[str, list[Write]] = {}
+        for write in self._own:
+            for label in write.labels:
+                found.setdefault(label, []).append(write)
+        return found
+
+    @cached_property
+    def _floors(self) -> list[int]:
+        wipes = sorted([*self._arrivals, *(each.time for each in self.changes if each.change in ("DROP", "TRUNCATE"))])
+        floors = [0] * len(self.versions)
+        for position in range(1, len(floors)):
+            before = self.versions[position - 1]
+            if bisect_right(wipes, self.times[position - 1]) < bisect_right(wipes, self.times[position]):
+                floors[position] = position
+            elif before.mode == "replaced" and not before.reads_itself:
+                floors[position] = position - 1
+            else:
+                floors[position] = floors[position - 1]
+        return floors

@@ -1,0 +1,195 @@
+"""The walk from a dataset back to its sources, version by version. docs/chain.md gives the rules."""
+
+from collections.abc import Hashable, Iterable
+
+from governance.chain.datasets import EVER, Tenure
+from governance.chain.declarations import Declaration, Declarations
+from governance.chain.graph import Graph, Node, Read
+from governance.chain.history import Archive
+from governance.chain.versions import Reader, Timeline, Write
+from governance.chain.wiring import Wiring
+from governance.instants import Instant
+from governance.lineage.runs import Run
+from governance.lineage.statements import Mention, Role
+
+_LOOK_AHEAD = 400
+_NODES_PER_VERSION = 10
+"""A view is visited once for each time at which it was read, so nodes have a limit of their own."""
+
+
+def walk(archive: Archive, subject: Tenure, *, limit: int, since: Instant | None = None) -> Graph:
+    return _Walk(archive, subject, limit, since).run()
+
+
+class _Walk:
+    def __init__(self, archive: Archive, subject: Tenure, limit: int, since: Instant | None) -> None:
+        self.archive = archive
+        self.declarations = Declarations(archive)
+        at = archive.cut.at
+        self.graph = Graph(Read(None, archive.identity.dataset(subject), subject, Reader(at, at)), since, limit)
+        self.visited: dict[Hashable, Node] = {}
+        self.versions: set[Hashable] = set()
+        self.wirings: dict[Run, Wiring] = {}
+        self.next_level: dict[Node, None] = {}
+
+    def run(self) -> Graph:
+        """Each level fetches what all of its nodes need at once, so queries grow with depth and not with width."""
+        reads = [self.graph.subject]
+        while reads:
+            self.archive.load(read.dataset for read in reads)
+            self.declarations.load(self.archive.history(read.dataset) for read in reads)
+            for read in reads:
+                self.resolve(read)
+            level, self.next_level = list(self.next_level), {}
+            self.fetch(level)
+            reads = [read for node in level for read in self.expand(node)]
+        for node in self.graph.nodes:
+            node.reads = [read for read in node.reads if read.nodes or read.before_since]
+        return self.graph
+
+    # From a read to the versions that it saw.
+
+    def resolve(self, read: Read) -> None:
+        timeline = self.archive.history(read.dataset).timeline(read.tenure)
+        if read.match == "previous":
+            return self.follow_previous(read, timeline)
+        named = timeline.labelled(read.declared_version, read.reader) if read.declared_version else None
+        newest = named or timeline.inferred_for(read.reader)
+        if newest is None:
+            return self.visit(read, [None])
+        read.match = "declared" if named else "time" if read.into else "subject"
+        earlier = (
+            timeline.between(-EVER, read.reader.start) if read.reader.continuous else timeline.streams_after(newest)
+        )
+        earlier = [each for each in reversed(earlier) if each is not newest and each.run is not read.reader.run]
+        if read.into and read.into.dataset is read.dataset and self.is_too_early(newest):
+            read.before_since = 1 + len(earlier)
+            return None
+        kept = [each for each in earlier if not self.is_too_early(each)]
+        read.before_since = len(earlier) - len(kept)
+        return self.visit(read, [newest, *kept])
+
+    def follow_previous(self, read: Read, timeline: Timeline) -> None:
+        node = read.into
+        if not (node and node.write and (remaining := timeline.remaining_before(node.write))):
+            return
+        previous = timeline.versions[remaining[-1]]
+        if self.is_too_early(previous):
+            for other in node.reads:
+                other.before_since = 0 if other.dataset is node.dataset else other.before_since
+            read.before_since = len(remaining)
+        elif not any(each.write is previous for other in node.reads for each in other.nodes):
+            self.visit(read, [previous])
+
+    def is_too_early(self, write: Write) -> bool:
+        since = self.graph.since
+        return since is not None and write.run.end is not None and write.run.end < since
+
+    def visit(self, read: Read, writes: Iterable[Write | None]) -> None:
+        history, reader = self.archive.history(read.dataset), read.reader
+        for write in writes:
+            is_view = history.is_view(write, reader.start)
+            version = write or read.dataset
+            # What lies behind a view, or behind a declaration alone, depends on when it was read.
+            key = (version, reader) if is_view or (write is None and history.declared) else version
+            if (node := self.visited.get(key)) is None:
+                if self.is_full(version) and read.into:
+                    read.into.cut_short = True
+                    return
+                node = self.visited[key] = Node(read.dataset, read.tenure, write, reader, is_view)
+                self.versions.add(version)
+                self.graph.nodes.append(node)
+                self.graph.datasets.setdefault(read.dataset, read.tenure)
+                self.next_level[node] = None
+            elif write and write.run.streaming and reader.start > node.reader.start:
+                node.reader = reader
+                self.next_level[node] = None
+            read.nodes.append(node)
+
+    def is_full(self, version: Hashable) -> bool:
+        limit = self.graph.limit
+        return (version not in self.versions and len(self.versions) >= limit) or (
+            len(self.visited) >= limit * _NODES_PER_VERSION
+        )
+
+    # From a version to what it was made of.
+
+    def fetch(self, level: list[Node]) -> None:
+        runs = [node.write.run for node in level if node.write]
+        for node in level:
+            history = self.archive.history(node.dataset)
+            node.declarations = self.declarations.explaining(history, self.declared_reader(node).start)
+            # A table that is added to daily would otherwise cost a query for every day.
+            write = node.write
+            if write and (write.reads_itself or write.mode == "added") and not self.is_fetched(write.run):
+                timeline = history.timeline(write.tenure)
+                runs += [timeline.versions[each].run for each in timeline.remaining_before(write)[-_LOOK_AHEAD:]]
+        self.archive.runs.load_datasets(runs)
+        mentions = [each for node in level if node.write for each in self.mentions_of(node.write.run)]
+        mentions += [each for node in level for declaration in node.declarations for each in declaration.mentions]
+        self.archive.identity.load(each.name for each in mentions)
+
+    def is_fetched(self, run: Run) -> bool:
+        return run.events[0].entry in self.archive.facts.mentions_in
+
+    def mentions_of(self, run: Run) -> list[Mention]:
+        return [] if run in self.wirings else self.archive.runs.mentions(run, Role.INPUT, Role.OUTPUT, Role.CITED)
+
+    def expand(self, node: Node) -> list[Read]:
+        node.reads, node.lineages = [], []
+        if node.write:
+            self.add_reported(node, node.write)
+        for declaration in node.declarations:
+            self.add_declared(node, declaration)
+        if node.write and not node.is_view:
+            self.add_earlier(node, node.write)
+        return node.reads
+
+    def add_reported(self, node: Node, write: Write) -> None:
+        run = write.run
+        if node.is_view:
+            reader = node.reader
+        elif run.streaming:
+            horizon = max(run.start, min(node.reader.start, EVER if run.end is None else run.end))
+            reader = Reader(horizon, horizon, run, continuous=True)
+        else:
+            reader = Reader.of(run)
+        if run not in self.wirings:
+            self.wirings[run] = Wiring(self.mentions_of(run), lambda key: self.archive.dataset(key, run.start))
+        feeds, node.lineages = self.wirings[run].feeds(node.dataset)
+        for feed in feeds:
+            tenure = self.archive.locate(feed.key, reader.start if node.is_view else run.start)
+            entries = tuple(sorted({each.entry for each in feed.mentions or write.mentions}))
+            declared = None if node.is_view else feed.declared_version
+            node.reads.append(Read(node, self.archive.identity.dataset(tenure), tenure, reader, entries, declared))
+
+    def add_declared(self, node: Node, declaration: Declaration) -> None:
+        reader = self.declared_reader(node)
+        wiring = Wiring(declaration.mentions, lambda key: self.archive.dataset(key, declaration.time))
+        feeds, lineages = wiring.feeds(node.dataset)
+        node.lineages += lineages
+        known = {read.dataset for read in node.reads}
+        for feed in feeds:
+            tenure = self.archive.locate(feed.key, reader.start)
+            if (dataset := self.archive.identity.dataset(tenure)) not in known:
+                late = declaration.time > reader.start
+                node.reads.append(Read(node, dataset, tenure, reader, declaration.entries, None, declaration, late))
+
+    def declared_reader(self, node: Node) -> Reader:
+        if node.write is None or node.is_view:
+            return node.reader
+        return Reader(node.write.time, node.write.time, node.write.run)
+
+    def add_earlier(self, node: Node, write: Write) -> None:
+        own = next((read for read in node.reads if read.dataset is node.dataset), None)
+        timeline = self.archive.history(node.dataset).timeline(write.tenure)
+        # A run that rebuilds a table from a version that it names keeps that version, and not the one before it.
+        restored = own is not None and own.declared_version is not None and write.mode == "replaced"
+        node.mode = "added" if own and not restored else write.mode
+        if node.mode == "added":
+            reader = Reader.of(write.run)
+            node.reads.append(
+                Read(node, node.dataset, write.tenure, reader, tuple(write.run.entries), match="previous")
+            )
+        elif node.mode == "unknown":
+            node.may_remain = len(timeline.remaining_before(write))

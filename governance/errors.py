@@ -1,0 +1,17 @@
+"""Failures that are told to the user in a sentence, with no traceback."""
+
+
+class RefusalError(Exception):
+    """Custody won't do it, or a check failed."""
+
+    exit_status = 1
+
+
+class UsageError(RefusalError):
+    """The request itself is wrong: a bad option, or an unknown or ambiguous subject."""
+
+    exit_status = 2
+
+
+class BusyError(RefusalError):
+    """Nothing is wrong with the request; it may succeed later."""

@@ -1,0 +1,1 @@
+"""The append-only record: the only truth about provenance."""

@@ -1,0 +1,50 @@
+"""Inserting many rows at the database's own speed."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+from django.db import connection, models
+
+from governance.ledger.models import SharedFact
+
+Row = tuple[Any, ...]
+"""A value for each of a model's columns, in the order in which the model declares them."""
+
+T = TypeVar("T")
+
+
+def chunks(items: Sequence[T], size: int = 900) -> Iterator[Sequence[T]]:
+    """Slices small enough to be one query's parameters on any database."""
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def insert(model: type[models.Model], rows: Sequence[Row]) -> None:
+    """Insert rows. Those of a `SharedFact` that are already there are skipped."""
+    if not rows:
+        return
+    table, columns, types = _shape(model, connection.vendor)
+    shared = issubclass(model, SharedFact)
+    skip = " ON CONFLICT DO NOTHING" if shared else ""
+    with connection.cursor() as wrapper, connection.wrap_database_errors:
+        cursor = wrapper.cursor
+        if connection.vendor != "postgresql":
+            marks = ", ".join(["%s"] * len(types))
+            cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks}){skip}", rows)  # noqa: S608
+        elif shared:
+            arrays = ", ".join(f"%s::{each}[]" for each in types)
+            statement = f"INSERT INTO {table} ({columns}) SELECT * FROM unnest({arrays}){skip}"  # noqa: S608
+            cursor.execute(statement, [list(column) for column in zip(*rows, strict=True)])
+        else:
+            with cursor.copy(f"COPY {table} ({columns}) FROM STDIN (FORMAT BINARY)") as copy:
+                copy.set_types(types)
+                for row in rows:
+                    copy.write_row(row)
+
+
+@cache
+def _shape(model: type[models.Model], vendor: str) -> tuple[str, str, list[str]]:
+    quote = connection.ops.quote_name
+    fields = [field for field in model._meta.fields if field.column]
+    types = [str(field.db_type(connection)).partition("(")[0] for field in fields]
+    return quote(model._meta.db_table), ", ".join(quote(str(field.column)) for field in fields), types

@@ -1,0 +1,1 @@
+"""Reading OpenLineage: datasets, jobs, runs and their facets."""

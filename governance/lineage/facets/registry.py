@@ -1,0 +1,112 @@
+"""Declaring a facet, reading facets from an event, and getting them back from facts."""
+
+from collections.abc import Callable, Sequence
+from enum import IntEnum
+from typing import Any, Generic, NamedTuple, TypeVar, get_type_hints
+
+import msgspec
+
+T = TypeVar("T")
+Json = dict[str, Any]
+
+
+class Place(IntEnum):
+    RUN = 0
+    JOB = 1
+    DATASET = 2
+
+
+class Reading(NamedTuple):
+    """What a facet's reader may know of the event around it."""
+
+    state: str
+    unreadable: list[str]
+    by_dbt: bool = False
+
+
+class Value(msgspec.Struct, frozen=True, array_like=True, order=True):
+    """The base of facets' values."""
+
+
+class Facet(Generic[T]):
+    def __init__(self, name: str, value_type: Any, *, recurs: bool = True) -> None:
+        self.name = name
+        self.recurs = recurs
+        """Its value is usually the same from run to run, so it is stored once."""
+        self.decode: Callable[[msgspec.Raw], T | None] = msgspec.json.Decoder(value_type | None).decode
+
+    def __lt__(self, other: "Facet[Any]") -> bool:
+        return self.name < other.name
+
+
+Reader = Callable[[Json, Reading], T | None]
+
+_readers: dict[Place, dict[str, list[tuple[Facet[Any], Reader[Any]]]]] = {place: {} for place in Place}
+
+
+def facet(place: Place, *keys: str, recurs: bool = True) -> Callable[[Reader[T]], Facet[T]]:
+    """Declare the reader of the facet sent under any of `keys`. It returns None or nothing for a facet that says nothing."""
+
+    def declare(reader: Reader[T]) -> Facet[T]:
+        declared: Facet[T] = Facet(reader.__name__.lower(), get_type_hints(reader)["return"], recurs=recurs)
+        for key in keys:
+            _readers[place].setdefault(key, []).append((declared, reader))
+        return declared
+
+    return declare
+
+
+def read_facets(place: Place, sent: Any, reading: Reading) -> dict[Facet[Any], Any]:
+    """The understood facets among those sent. A withdrawn one has the value None."""
+    found: dict[Facet[Any], Any] = {}
+    if not isinstance(sent, dict):
+        if sent:
+            reading.unreadable.append("facets")
+        return found
+    readers = _readers[place]
+    for key in sorted(sent.keys() & readers.keys(), reverse=True):
+        if (body := sent[key]) is None:
+            continue
+        for declared, reader in readers[key]:
+            try:
+                if body.get("_deleted") is True:
+                    if place != Place.RUN:
+                        found[declared] = None
+                elif value := reader(body, reading):
+                    found[declared] = value
+            except (AttributeError, KeyError, TypeError, ValueError):
+                reading.unreadable.append(key)
+    return found
+
+
+class Facets:
+    """Stored facets, decoded when first asked for."""
+
+    __slots__ = ("_decoded", "_stored")
+
+    def __init__(self, stored: dict[str, msgspec.Raw], decoded: dict[int, Any] | None = None) -> None:
+        self._stored = stored
+        self._decoded = {} if decoded is None else decoded
+
+    def __contains__(self, wanted: Facet[Any]) -> bool:
+        """Whether anything was said about it, a withdrawal included."""
+        return wanted.name in self._stored
+
+    def get(self, wanted: Facet[T]) -> T | None:
+        if (raw := self._stored.get(wanted.name)) is None:
+            return None
+        # Copies made by `plus` share both the stored values and this cache. It holds each value to keep its id taken.
+        if (known := self._decoded.get(id(raw))) is None:
+            known = self._decoded[id(raw)] = raw, wanted.decode(raw)
+        value: T | None = known[1]
+        return value
+
+    def plus(self, stored: dict[str, msgspec.Raw]) -> "Facets":
+        return Facets(self._stored | stored, self._decoded) if stored else self
+
+    @staticmethod
+    def merge(weakest_first: Sequence["Facets"]) -> "Facets":
+        if len(weakest_first) == 1:
+            return weakest_first[0]
+        stored = {name: raw for each in weakest_first for name, raw in each._stored.items()}
+        return Facets(stored, weakest_first[-1]._decoded if weakest_first else None)

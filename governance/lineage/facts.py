@@ -1,0 +1,165 @@
+"""Reading the facts of the first `ledger_size` entries, many keys to a query, each only once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+from django.db.models import F, Max, Model, QuerySet
+
+from governance.instants import Instant
+from governance.ledger.bulk import chunks
+from governance.lineage.facets import Facets
+from governance.lineage.models import Content, DatasetName, EventFact, LinkFact, MentionFact
+from governance.lineage.names import Key, Name, key_of
+from governance.lineage.projection import voice_key
+from governance.lineage.statements import (
+    Flag,
+    Link,
+    Mention,
+    RunKey,
+    Said,
+    StoredContent,
+    StoredDetail,
+    is_plausible,
+)
+
+_decode_content = msgspec.json.Decoder(StoredContent).decode
+_decode_detail = msgspec.json.Decoder(StoredDetail).decode
+_decode_facets = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+_decode_name = msgspec.json.Decoder(Name).decode
+
+_MENTION = ("entry", "name", "role", "time", "plausible", "run_id", "job", "content", "detail")
+_EVENT = ("entry", "time", "received", "sender", "state", "flags", "content", "detail")
+_LINK = ("entry", "kind", "name", "other", "time", "run_id", "job", "source")
+
+
+class Facts:
+    """Each `load_` method fetches what isn't yet in the mapping of the same name."""
+
+    def __init__(self, ledger_size: int) -> None:
+        self.ledger_size = ledger_size
+        self.names: dict[Key, Name] = {}
+        self.links: dict[Key, list[Link]] = {}
+        self.mentions: dict[Key, list[Mention]] = {}
+        self.mentions_in: dict[int, list[Mention]] = {}
+        self.run_events: dict[str, list[Said]] = {}
+        self.declarations: dict[Key, list[Said]] = {}
+        """Each job's events that have no run."""
+        self.events: dict[int, Said] = {}
+        self._contents: dict[Key, tuple[StoredContent, Facets]] = {}
+
+    def load_names(self, keys: Iterable[Key]) -> None:
+        for key, text in _rows(DatasetName.objects.all(), "key", _new(keys, self.names), ("key", "text")):
+            self.names[key] = _decode_name(text)
+
+    def load_links(self, keys: Iterable[Key]) -> None:
+        wanted = _new(keys, self.links)
+        self.links.update((key, []) for key in wanted)
+        for side in ("name", "other"):
+            for entry, kind, name, other, time, run_id, job, source in self._facts(LinkFact, side, wanted, _LINK):
+                link = Link(entry, kind, name, other, time, _run_key(run_id, job), source)
+                self.links[name if side == "name" else other].append(link)
+
+    def load_mentions(self, keys: Iterable[Key]) -> None:
+        wanted = _new(keys, self.mentions)
+        self.mentions.update((key, []) for key in wanted)
+        for mention in self._mentions("name", wanted):
+            self.mentions[mention.name].append(mention)
+
+    def load_mentions_in(self, entries: Iterable[int]) -> None:
+        wanted = _new(entries, self.mentions_in)
+        self.mentions_in.update((entry, []) for entry in wanted)
+        for mention in self._mentions("entry", wanted):
+            self.mentions_in[mention.entry].append(mention)
+
+    def load_run_events(self, run_ids: Iterable[str]) -> None:
+        wanted = _new(run_ids, self.run_events)
+        self.run_events.update((run_id, []) for run_id in wanted)
+        for said in self._said(EventFact.objects.all(), "run", [key_of(run_id.encode()) for run_id in wanted]):
+            self.run_events[said.run_id or ""].append(said)
+
+    def load_declarations(self, jobs: Iterable[Key]) -> None:
+        wanted = _new(jobs, self.declarations)
+        self.declarations.update((job, []) for job in wanted)
+        # `state` tells them apart without luring the planner to the index on `run`.
+        for said in self._said(EventFact.objects.filter(state="OTHER"), "job", wanted):
+            if said.job and said.run_id is None:
+                self.declarations[said.job.key].append(said)
+
+    def load_events(self, entries: Iterable[int]) -> None:
+        self._said(EventFact.objects.all(), "entry", _new(entries, self.events))
+
+    def runs_with_tests(self, run_ids: Iterable[str]) -> set[str]:
+        tested = EventFact.objects.alias(tested=F("flags").bitand(Flag.TESTS.value)).filter(tested__gt=0)
+        keys = [key_of(run_id.encode()) for run_id in set(run_ids)]
+        return {said.run_id for said in self._said(tested, "run", keys) if said.run_id}
+
+    def run_ids_of(self, job: Key, at: Instant) -> Iterator[list[str]]:
+        """The ids of a job's runs that had been heard of by `at`, a page at a time, latest event first."""
+        events = EventFact.objects.filter(job=job, time__lte=at, entry__lt=self.ledger_size)
+        offset, size = 0, 50
+        while page := list(events.order_by("-time", "run").values_list("detail", flat=True)[offset : offset + size]):
+            yield [run_id for detail in page if (run_id := _decode_detail(detail).run_id)]
+            offset, size = offset + size, size * 2
+
+    def last_heard(self, source: str, sender: str) -> Said:
+        events = EventFact.objects.filter(voice=voice_key(source, sender), entry__lt=self.ledger_size)
+        entry: int = events.aggregate(last=Max("entry"))["last"]
+        self.load_events([entry])
+        return self.events[entry]
+
+    def _facts(self, model: type[Model], field: str, values: list[Any], columns: tuple[str, ...]) -> Iterator[Any]:
+        return _rows(model._default_manager.filter(entry__lt=self.ledger_size), field, values, columns)
+
+    def _mentions(self, field: str, values: list[Any]) -> Iterator[Mention]:
+        rows = list(self._facts(MentionFact, field, values, _MENTION))
+        self._load_contents(row[-2] for row in rows)
+        for entry, name, role, time, plausible, run_id, job, content, detail in rows:
+            stored, facets = self._contents[content]
+            run = _run_key(run_id, job)
+            rank = (plausible, time, run.run_id if run else "", content, detail)
+            if detail:
+                facets = facets.plus(_decode_facets(detail))
+            yield Mention(entry, rank, name, role, time, run, job, stored.source, facets)
+
+    def _said(self, events: QuerySet[EventFact], field: str, values: list[Any]) -> list[Said]:
+        rows = list(_rows(events.filter(entry__lt=self.ledger_size), field, values, _EVENT))
+        self._load_contents(row[-2] for row in rows)
+        found = []
+        for entry, time, received, sender, state, flags, content, detail in rows:
+            (stored, facets), own = self._contents[content], _decode_detail(detail)
+            rank = (is_plausible(time, received), time, own.run_id or "", content, detail)
+            origin = (sender, stored.source, stored.producer)
+            facets = facets.plus(own.facets)
+            said = Said(
+                entry, rank, own.run_id, stored.job, time, received, *origin, state, flags, facets, own.unreadable
+            )
+            found.append(self.events.setdefault(entry, said))
+        return found
+
+    def _load_contents(self, keys: Iterable[Key]) -> None:
+        for key, body in _rows(Content.objects.all(), "key", _new(keys, self._contents), ("key", "body")):
+            stored = _decode_content(body)
+            self._contents[key] = stored, Facets(stored.facets)
+
+
+def by_run(mentions: Iterable[Mention]) -> dict[RunKey, list[Mention]]:
+    groups = defaultdict(list)
+    for mention in mentions:
+        if mention.run:
+            groups[mention.run].append(mention)
+    return groups
+
+
+def _new(keys: Iterable[Any], known: dict[Any, Any]) -> list[Any]:
+    return sorted({key for key in keys if key not in known})
+
+
+def _rows(rows: QuerySet[Any], field: str, values: list[Any], columns: tuple[str, ...]) -> Iterator[Any]:
+    for chunk in chunks(values):
+        yield from rows.filter(**{f"{field}__in": chunk}).values_list(*columns)
+
+
+def _run_key(run_id: bytes | None, job: Key | None) -> RunKey | None:
+    return RunKey(run_id.decode(), job) if run_id and job else None

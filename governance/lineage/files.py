@@ -1,0 +1,108 @@
+"""Ingesting events from files, folders and standard input."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from governance.errors import UsageError
+from governance.ledger.append import Actor
+from governance.ledger.projector import catch_up
+from governance.lineage.intake import receive
+from governance.lineage.limits import BadEventError, Limits
+from governance.lineage.splitting import Piece, Splitter
+from governance.lineage.streams import Stream
+
+STANDARD_INPUT = "-"
+ENDINGS = (".json", ".jsonl", ".ndjson", ".gz")
+
+# Small enough that one transaction never keeps another SQLite writer waiting long.
+_BATCH_EVENTS = 1000
+_BATCH_BYTES = 16 << 20
+
+
+@dataclass
+class Tally:
+    stored: int = 0
+    repeated: int = 0
+    refused: int = 0
+    bytes_read: int = 0
+
+
+def find_files(paths: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The files that these paths stand for, and those in folders that are passed over for their ending."""
+    found: list[str] = []
+    skipped: list[str] = []
+    for text in paths:
+        path = Path(text)
+        if text != STANDARD_INPUT and not path.exists():
+            raise UsageError(f"There is no file or folder {text}.")
+        if text == STANDARD_INPUT or not path.is_dir():
+            found.append(text)
+            continue
+        inside = [
+            each
+            for each in sorted(path.rglob("*"))
+            if each.is_file() and not any(part.startswith(".") for part in each.relative_to(path).parts)
+        ]
+        if not (wanted := [str(each) for each in inside if each.suffix.lower() in ENDINGS]):
+            raise UsageError(f"The folder {text} holds no file that ends in {', '.join(ENDINGS)}.")
+        found += wanted
+        skipped += [str(each) for each in inside if each.suffix.lower() not in ENDINGS]
+    return found, skipped
+
+
+def ingest_files(
+    actor: Actor,
+    files: Sequence[str],
+    on_refusal: Callable[[str, int, BadEventError], None],
+    on_progress: Callable[[Tally], None],
+) -> Tally:
+    """Returns once the events can be queried."""
+    limits, tally = Limits.configured(), Tally()
+    batch: list[tuple[str, Piece]] = []
+    held = 0
+
+    def flush() -> None:
+        for (file, piece), outcome in zip(batch, receive(actor, [piece for _, piece in batch], limits), strict=True):
+            if outcome.error:
+                tally.refused += 1
+                on_refusal(file, piece.line, outcome.error)
+            elif outcome.repeated:
+                tally.repeated += 1
+            else:
+                tally.stored += 1
+        batch.clear()
+        catch_up()
+        on_progress(tally)
+
+    for file in files:
+        for piece in _pieces_of(file, limits, tally):
+            batch.append((file, piece))
+            held += len(piece.data)
+            if len(batch) >= _BATCH_EVENTS or held >= _BATCH_BYTES:
+                flush()
+                held = 0
+    flush()
+    return tally
+
+
+def _pieces_of(file: str, limits: Limits, tally: Tally) -> Iterator[Piece]:
+    line = 1
+    try:
+        with nullcontext(sys.stdin.buffer) if file == STANDARD_INPUT else Path(file).open("rb") as source:
+
+            def read(size: int) -> bytes:
+                tally.bytes_read += len(data := source.read(size))
+                return data
+
+            stream = Stream(read)
+            for piece in Splitter(stream.read, limits):
+                line = piece.line
+                yield piece
+    except OSError as error:
+        yield Piece(line, b"", BadEventError(f"the file can't be read: {error.strerror}"))
+    else:
+        if stream.error:
+            yield Piece(line, b"", BadEventError(f"{stream.error}; nothing after this line could be read"))

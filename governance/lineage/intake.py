@@ -1,0 +1,93 @@
+"""Receiving events: check, mask, append. Every door comes through here."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from governance import instants
+from governance.ledger.append import Actor, Draft, append
+from governance.ledger.masking import mask_json, mask_text, might_hold_secret
+from governance.lineage.documents import read_json
+from governance.lineage.events import read_event
+from governance.lineage.limits import BadEventError, Limits, TooLargeError
+from governance.lineage.names import Name
+from governance.lineage.splitting import Piece
+
+EVENT = "openlineage.event"
+REFUSED = "openlineage.refused"
+
+_MAX_REASONS = 20
+_MAX_NAMES = 1000
+_canonical = msgspec.json.Encoder(order="sorted").encode
+
+
+class Outcome(NamedTuple):
+    entry: int | None = None
+    repeated: bool = False
+    error: BadEventError | None = None
+
+
+class Refusals(msgspec.Struct):
+    """What was refused in one delivery. The same summary from the same sender is recorded once a day."""
+
+    day: str
+    count: int
+    reasons: dict[str, int]
+    datasets: list[str]
+    """The keys, in hex, of the datasets that those events wrote or described, where that could be read."""
+
+
+def receive(actor: Actor, pieces: Sequence[Piece], limits: Limits) -> list[Outcome]:
+    """Append the good events in one transaction, with a summary of the bad ones. One outcome for each piece."""
+    drafts: list[Draft] = []
+    errors: dict[int, BadEventError] = {}
+    affected: set[Name] = set()
+    for number, piece in enumerate(pieces):
+        document = None
+        try:
+            if piece.error:
+                raise piece.error
+            if len(piece.data) > limits.event_bytes:
+                raise TooLargeError.event(limits)
+            document = read_json(piece.data, limits.nesting)
+            read_event(document)
+            drafts.append(_draft(actor, piece.data, document))
+        except BadEventError as error:
+            errors[number] = error.with_traceback(None)
+            affected.update(_datasets_in(document))
+    if errors:
+        drafts.append(_summary(actor, list(errors.values()), affected))
+    receipts = iter(append(drafts))
+    return [
+        Outcome(error=errors[number]) if number in errors else Outcome(*next(receipts)) for number in range(len(pieces))
+    ]
+
+
+def _draft(actor: Actor, body: bytes, document: Any) -> Draft:
+    canonical, masked = _canonical(document), tuple[str, ...]()
+    # The canonical form has no needless escapes; the body alone shows a value whose key is given twice.
+    if might_hold_secret(body) or ((b"\\u" in body or b"\\/" in body) and might_hold_secret(canonical)):
+        body, masked = mask_json(body)
+        if masked:
+            canonical = _canonical(read_json(body))
+    return Draft.of(actor, EVENT, body, unless_repeated=canonical, masked=masked)
+
+
+def _datasets_in(document: Any) -> list[Name]:
+    if not isinstance(document, dict):
+        return []
+    outputs = document.get("outputs")
+    return [
+        Name(mask_text(each["namespace"]), mask_text(each["name"]))
+        for each in (document.get("dataset"), *(outputs if isinstance(outputs, list) else ()))
+        if isinstance(each, dict) and isinstance(each.get("namespace"), str) and isinstance(each.get("name"), str)
+    ]
+
+
+def _summary(actor: Actor, errors: list[BadEventError], affected: set[Name]) -> Draft:
+    reasons = dict(Counter(map(str, errors)).most_common(_MAX_REASONS))
+    datasets = sorted(name.key.hex() for name in affected)[:_MAX_NAMES]
+    body = _canonical(Refusals(instants.stamp(instants.now())[:10], len(errors), reasons, datasets))
+    return Draft.of(actor, REFUSED, body, unless_repeated=body)

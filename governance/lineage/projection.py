@@ -1,0 +1,159 @@
+"""From one event to its facts."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import msgspec
+
+from governance.ledger.kinds import OpenedEntry, Projected, projects, sweeps
+from governance.lineage.documents import read_json
+from governance.lineage.events import Envelope, Named, read_event
+from governance.lineage.facets import Facet, Place, Reading, columns, dbt, identity, quality, read_facets
+from governance.lineage.intake import EVENT, REFUSED, Refusals
+from governance.lineage.models import Content, DatasetName, EventFact, LinkFact, MentionFact, RefusalFact
+from governance.lineage.names import Key, Name, folded, key_of, source_of
+from governance.lineage.statements import Flag, LinkKind, Role, is_plausible
+
+_STATES = frozenset({"START", "RUNNING", "COMPLETE", "ABORT", "FAIL"})
+_encode = msgspec.json.Encoder().encode
+
+
+class _Use(NamedTuple):
+    name: Name
+    role: Role
+    facets: dict[Facet[Any], Any]
+
+
+@projects(EVENT)
+def project_event(entry: OpenedEntry) -> Iterator[Projected]:
+    envelope, time, zone_assumed = read_event(read_json(entry.body))
+    run = envelope.run if envelope.job else None
+    job = envelope.job.identity if envelope.job else None
+    state = (envelope.event_type or "").upper() if run else ""
+    reading = Reading(state if state in _STATES else "OTHER", unreadable=[])
+    own = read_facets(Place.JOB, envelope.job and envelope.job.facets, reading)
+    reading = dbt.with_engine(reading, own)
+    own |= read_facets(Place.RUN, run and run.facets, reading)
+    uses = _uses(envelope, own, reading)
+
+    producer = envelope.producer if isinstance(envelope.producer, str) else ""
+    source = source_of(producer[:2000])
+    run_id = str(run.run_id) if run else None
+    run_bytes, job_key = run_id.encode() if run_id else None, job.key if job else None
+    roles = {use.role for use in uses}
+    flags = (
+        (Flag.INPUTS.value if Role.INPUT in roles else 0)
+        | (Flag.OUTPUTS.value if Role.OUTPUT in roles else 0)
+        | (Flag.TESTS.value if own.get(quality.TESTS) else 0)
+        | (Flag.ZONE_ASSUMED.value if zone_assumed else 0)
+    )
+    recurring, passing = _split(own)
+    content = _encode((source, recurring, producer, job))
+    yield Content, (content_key := key_of(content), content)
+    detail = _encode((run_id, passing, sorted(set(reading.unreadable))))
+    when = (time, entry.recorded_at, entry.actor, reading.state)
+    run_key = key_of(run_bytes) if run_bytes else None
+    yield EventFact, (run_key, job_key, voice_key(source, entry.actor), *when, flags, content_key, detail)
+
+    plausible = is_plausible(time, entry.recorded_at)
+    for name, role, facets in uses:
+        recurring, passing = _split(facets)
+        content = _encode((source, recurring))
+        yield Content, (content_key := key_of(content), content)
+        yield (row := _name_row(name))
+        key = row[1][0]
+        detail = _encode(passing) if passing else b""
+        yield MentionFact, (key, role.value, time, plausible, run_bytes, job_key, content_key, detail)
+        for kind, other in _links(name, role, facets):
+            yield _name_row(other)
+            yield LinkFact, (kind.value, key, other.key, time, run_bytes, job_key, key_of(source.encode()))
+
+
+def voice_key(source: str, sender: str) -> Key:
+    return key_of(f"{sender} {source}".encode())
+
+
+def _uses(envelope: Envelope, own: dict[Facet[Any], Any], reading: Reading) -> list[_Use]:
+    def read(dataset: Named, role: Role) -> _Use:
+        facets = read_facets(Place.DATASET, dataset.facets, reading)
+        for more in (dataset.input_facets, dataset.output_facets):
+            if more:
+                facets |= read_facets(Place.DATASET, more, reading)
+        return _Use(dataset.identity, role, facets)
+
+    inputs = [read(each, Role.INPUT) for each in envelope.inputs or ()] if envelope.job else []
+    outputs = [read(each, Role.OUTPUT) for each in envelope.outputs or ()] if envelope.job else []
+    if columns.JOB_LINEAGE in own:
+        _spread_job_lineage(own.pop(columns.JOB_LINEAGE), envelope, inputs, outputs)
+    if reading.by_dbt:
+        dbt.mark_datasets(own, [use.facets for use in inputs], [use.facets for use in outputs])
+    uses = [*inputs, *outputs, *([read(envelope.dataset, Role.SUBJECT)] if envelope.dataset else [])]
+    cited = {
+        name
+        for use in uses
+        if use.role != Role.INPUT
+        for facet in (columns.COLUMN_LINEAGE, columns.EXPLICIT_LINEAGE)
+        if (lineage := use.facets.get(facet))
+        for name in lineage.datasets
+    }
+    return uses + [_Use(name, Role.CITED, {}) for name in sorted(cited - {use.name for use in inputs})]
+
+
+def _spread_job_lineage(
+    lineage: columns.JobLineage | None, envelope: Envelope, inputs: list[_Use], outputs: list[_Use]
+) -> None:
+    """Put each part of a job's `lineage` facet on the output that it explains."""
+    if lineage is None or envelope.job is None:
+        for use in outputs:
+            use.facets.setdefault(columns.EXPLICIT_LINEAGE, None)
+        return
+    job, named = envelope.job.identity, {use.name for use in inputs}
+    inputs += [_Use(name, Role.INPUT, {}) for name in lineage.read_by(job) if name not in named]
+    targets = lineage.by_target(job)
+    named = {use.name for use in outputs}
+    outputs += [_Use(name, Role.OUTPUT, {}) for name in targets if name not in named]
+    for use in outputs:
+        if use.name in targets:
+            use.facets[columns.EXPLICIT_LINEAGE] = targets[use.name]
+
+
+def _links(name: Name, role: Role, facets: dict[Facet[Any], Any]) -> Iterator[tuple[LinkKind, Name]]:
+    if identity.SYMLINKS in facets:
+        if facets[identity.SYMLINKS] is None:
+            yield LinkKind.SYMLINKS_WITHDRAWN, name
+        for link in facets[identity.SYMLINKS] or ():
+            if link.target != name:
+                yield LinkKind.TO_LOCATION if link.is_location else LinkKind.TO_TABLE, link.target
+    change = facets.get(identity.LIFECYCLE)
+    if change and role != Role.INPUT and change.change == "RENAME" and change.previous not in (None, name):
+        yield LinkKind.RENAMED_FROM, change.previous
+
+
+def _split(facets: dict[Facet[Any], Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    recurring: dict[str, Any] = {}
+    passing: dict[str, Any] = {}
+    for facet in sorted(facets):
+        (recurring if facet.recurs else passing)[facet.name] = facets[facet]
+    return recurring, passing
+
+
+@lru_cache(maxsize=4096)
+def _name_row(name: Name) -> Projected:
+    return DatasetName, (name.key, key_of(folded(name.name).encode()), _encode(name))
+
+
+@projects(REFUSED)
+def project_refusals(entry: OpenedEntry) -> Iterator[Projected]:
+    summary = msgspec.json.decode(entry.body, type=Refusals)
+    for dataset in (None, *map(bytes.fromhex, summary.datasets)):
+        yield RefusalFact, (dataset, entry.recorded_at, summary.count)
+
+
+def _sweep() -> None:
+    mentions, links = MentionFact.objects, LinkFact.objects
+    Content.objects.exclude(key__in=mentions.values("content").union(EventFact.objects.values("content"))).delete()
+    DatasetName.objects.exclude(key__in=mentions.values("name").union(links.values("other"))).delete()
+
+
+sweeps.append(_sweep)

@@ -1,0 +1,149 @@
+"""Cutting a stream into events: one, an array, JSON Lines or concatenated JSON, in bounded memory.
+
+After a broken event, reading resumes at the next line that opens an object no further indented than
+the broken one, so that it costs no good event.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from governance.lineage.limits import BadEventError, Limits, TooDeepError, TooLargeError
+
+_CHUNK = 1 << 20
+_HOPELESS_DEPTH = 5000
+_LONGEST_INDENT = 200
+
+_validate = msgspec.json.Decoder(msgspec.Raw).decode
+_GAP = re.compile(rb"(?:[ \t\r\n,\x1a\x1e]++|\xef\xbb\xbf)*+")
+_TO_BRACKET = re.compile(rb'(?:[^"{}\[\]]++|"(?:[^"\\\r\n]++|\\[^\r\n])*+")*+')
+_STRING_BODY = re.compile(rb'"(?:[^"\\\r\n]++|\\[^\r\n])*+\\?')
+_SCALAR = re.compile(rb'(?:"(?:[^"\\\r\n]++|\\[^\r\n])*+"|[\w.+-]++)(?=\s*[,\]])')
+_LINE_END = re.compile(rb"[\r\n]")
+
+
+class Piece(NamedTuple):
+    line: int
+    data: bytes
+    error: BadEventError | None = None
+    """Set where not even the event's extent could be told."""
+
+
+class Splitter:
+    def __init__(self, read: Callable[[int], bytes], limits: Limits) -> None:
+        self._read, self._limits = read, limits
+        self._longest = max(limits.event_bytes, limits.batch_bytes)
+        """An oversize event is still followed to its end, up to this length, for the sake of the next one."""
+        self._data, self._at, self._ended = b"", 0, False
+        self._line = 1
+        self._slow_line = 0
+        self._in_array = False
+        self.arrays = 0
+        """How many top-level arrays were opened."""
+
+    def __iter__(self) -> Iterator[Piece]:
+        while first := self._next_byte():
+            if first == (b"]" if self._in_array else b"["):
+                self._in_array = not self._in_array
+                self.arrays += self._in_array
+                self._advance(1)
+                continue
+            line = self._line
+            try:
+                length = self._whole_line() or self._extent(first)
+            except BadEventError as error:
+                if not self._skip_to_next_event() and self._in_array:
+                    self._in_array = False
+                    error.args = (f"{error}; nothing after it in this array could be read",)
+                yield Piece(line, b"", error)
+            else:
+                data = self._data[self._at : self._at + length]
+                self._advance(length)
+                yield Piece(line, data)
+        if self._in_array:
+            yield Piece(self._line, b"", BadEventError("the array is never closed, so the input may be cut short"))
+
+    def _next_byte(self) -> bytes:
+        while True:
+            self._advance(_end(_GAP, self._data, self._at) - self._at)
+            if len(self._data) - self._at >= 3 or not self._fill():
+                return self._data[self._at : self._at + 1]
+
+    def _whole_line(self) -> int:
+        """The quick way, for the usual case of one event on a line."""
+        if self._slow_line == self._line:
+            return 0
+        self._slow_line = self._line
+        if (end := self._data.find(b"\n", self._at)) < 0:
+            return 0
+        line = self._data[self._at : end].rstrip(b" \t\r,")
+        try:
+            _validate(line)
+        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError):
+            return 0
+        return len(line)
+
+    def _extent(self, first: bytes) -> int:
+        if first not in b"{[":
+            if self._in_array and (scalar := _SCALAR.match(self._data, self._at)):
+                return scalar.end() - self._at
+            raise BadEventError("not valid JSON: an event starts with `{`")
+        offset = depth = 0
+        while True:
+            stop = _end(_TO_BRACKET, self._data, self._at + offset)
+            found = self._data[stop : stop + 1]
+            if stop - self._at > self._longest:
+                raise TooLargeError.event(self._limits)
+            if found in (b"", b'"'):
+                if found and _end(_STRING_BODY, self._data, stop) < len(self._data):
+                    raise BadEventError("not valid JSON: a string is not closed on its line")
+                if len(self._data) - self._at > self._longest:
+                    raise TooLargeError.event(self._limits)
+                offset = stop - self._at
+                if not self._fill():
+                    raise BadEventError("not valid JSON: it ends before its closing bracket")
+                continue
+            if found == b"{" and depth and self._data[max(self._at, stop - 300) : stop].rstrip()[-1:] not in b":,[":
+                raise BadEventError("not valid JSON: another object starts before this one is closed")
+            depth += 1 if found in b"{[" else -1
+            offset = stop + 1 - self._at
+            if depth == 0:
+                return offset
+            if depth > max(_HOPELESS_DEPTH, self._limits.nesting):
+                raise TooDeepError(self._limits.nesting)
+
+    def _skip_to_next_event(self) -> bool:
+        before = self._data[max(0, self._at - _LONGEST_INDENT) : self._at]
+        indent = len(_LINE_END.split(before)[-1])
+        if self._in_array and before.rstrip().endswith(b"[") and not _LINE_END.search(before):
+            indent += 1
+        opening = re.compile(rb"[\r\n](?:\xef\xbb\xbf)?[ \t]{0,%d}(?=\{)" % indent)
+        while not (match := opening.search(self._data, self._at)):
+            self._advance(max(0, len(self._data) - self._at - _LONGEST_INDENT - 8))
+            if not self._fill():
+                self._advance(len(self._data) - self._at)
+                return False
+        self._advance(match.end() - self._at)
+        return True
+
+    def _advance(self, length: int) -> None:
+        self._line += self._data.count(b"\n", self._at, self._at + length)
+        self._at += length
+
+    def _fill(self) -> bool:
+        """Read more. The amount grows with what is pending, so that rescanning one huge event stays linear."""
+        if self._ended:
+            return False
+        pending = len(self._data) - self._at
+        more = self._read(max(_CHUNK, min(pending, self._longest - pending + 1)))
+        self._ended = not more
+        kept = min(self._at, _LONGEST_INDENT)
+        self._data, self._at = self._data[self._at - kept :] + more, kept
+        return bool(more)
+
+
+def _end(pattern: re.Pattern[bytes], data: bytes, start: int) -> int:
+    match = pattern.match(data, start)
+    return match.end() if match else start

@@ -1,0 +1,112 @@
+"""What events said, as typed values."""
+
+from collections.abc import Iterable
+from enum import IntEnum, IntFlag
+from typing import NamedTuple
+
+import msgspec
+
+from governance.instants import DAY, Instant
+from governance.lineage.facets import Facets
+from governance.lineage.names import Key, Name
+
+
+class Role(IntEnum):
+    INPUT = 0
+    OUTPUT = 1
+    SUBJECT = 2
+    """Of a dataset event."""
+    CITED = 3
+    """Only in another dataset's lineage facets."""
+
+
+class Flag(IntFlag):
+    INPUTS = 1
+    OUTPUTS = 2
+    TESTS = 4
+    ZONE_ASSUMED = 8
+
+
+class LinkKind(IntEnum):
+    TO_TABLE = 0
+    TO_LOCATION = 1
+    RENAMED_FROM = 2
+    SYMLINKS_WITHDRAWN = 3
+
+
+class RunKey(NamedTuple):
+    run_id: str
+    job: Key
+
+
+class StoredContent(msgspec.Struct, array_like=True):
+    source: str
+    facets: dict[str, msgspec.Raw]
+    producer: str = ""
+    job: Name | None = None
+
+
+class StoredDetail(msgspec.Struct, array_like=True):
+    run_id: str | None
+    facets: dict[str, msgspec.Raw]
+    unreadable: list[str]
+
+
+Rank = tuple[bool, Instant, str, bytes, bytes]
+"""Where several statements compete, the greatest wins. Arrival has no part in it."""
+
+
+def is_plausible(time: Instant, received: Instant) -> bool:
+    return time - received <= DAY
+
+
+class Said(NamedTuple):
+    """One event, without its datasets."""
+
+    entry: int
+    rank: Rank
+    run_id: str | None
+    job: Name | None
+    time: Instant
+    received: Instant
+    sender: str
+    source: str
+    producer: str
+    state: str
+    flags: int
+    facets: Facets
+    unreadable: list[str]
+    """The facets that we understand, but that came in a shape we don't."""
+
+    @property
+    def plausible(self) -> bool:
+        return self.rank[0]
+
+
+class Mention(NamedTuple):
+    """What one event said about one dataset."""
+
+    entry: int
+    rank: Rank
+    name: Key
+    role: int
+    time: Instant
+    run: RunKey | None
+    job: Key | None
+    source: str
+    facets: Facets
+
+
+class Link(NamedTuple):
+    entry: int
+    kind: int
+    name: Key
+    other: Key
+    time: Instant
+    run: RunKey | None
+    source: Key
+
+
+def merged(statements: Iterable[Said | Mention]) -> Facets:
+    """For each facet, the latest word on it."""
+    return Facets.merge([each.facets for each in sorted(statements, key=lambda each: each.rank)])

@@ -1,0 +1,98 @@
+import sys
+from argparse import ArgumentParser
+from contextlib import nullcontext
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from governance.access.actors import command_actor
+from governance.errors import RefusalError, UsageError
+from governance.files import read_small_text, writing_whole
+from governance.ledger.checkpoints import record_anchoring, sign_checkpoint
+from governance.ledger.export import export_lines
+from governance.ledger.format.checkpoint import Checkpoint
+from governance.ledger.format.note import Note
+from governance.ledger.integrity import LedgerCheck
+from governance.ledger.keys import rotate_key
+from governance.ledger.models import SetAside
+from governance.ledger.storage import ledger_size
+from governance.management.base import CustodyCommand, progress
+from governance.text import counted, visible
+
+_MOST_PROBLEMS = 100
+
+
+class Command(CustodyCommand):
+    help = "Verify, checkpoint or export the ledger, or rotate its key."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        verify = actions.add_parser("verify", help="check every entry, the tree and the signed checkpoints")
+        verify.add_argument(
+            "--checkpoint", type=Path, action="append", metavar="FILE", help="also check against one held elsewhere"
+        )
+        checkpoint = actions.add_parser("checkpoint", help="sign the ledger's size and root, and print that")
+        checkpoint.add_argument("--held-by", metavar="WHO", help="record who outside this service is given it")
+        export = actions.add_parser("export", help="write the whole ledger as JSON Lines")
+        export.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
+        export.add_argument("--leaves-only", action="store_true", help="leave out payloads and salts")
+        actions.add_parser("rotate-key", help="replace the key that signs checkpoints; earlier reports still verify")
+
+    def handle(self, *args: Any, action: str, **options: Any) -> None:
+        if action == "verify":
+            self._verify([_read_checkpoint(path) for path in options["checkpoint"] or ()])
+        elif action == "checkpoint":
+            self._checkpoint(options["held_by"])
+        elif action == "export":
+            self._export(options["output"], payloads=not options["leaves_only"])
+        else:
+            rotation = rotate_key(command_actor())
+            self.stdout.write(f"Entry {rotation.entry} hands over to the key {rotation.new.fingerprint}.")
+            self.say("Back up the keys folder again, and copy it to every other node.")
+
+    def _verify(self, held: list[Note]) -> None:
+        check = LedgerCheck(held)
+        with progress("Verifying", check.size) as advance:
+            problems = list(islice(check.problems(lambda done: advance(done, "")), _MOST_PROBLEMS))
+        if problems:
+            self.stdout.write("\n".join(map(visible, problems)))
+            raise RefusalError(f"The ledger fails verification. {problems[0]}")
+        entries, checkpoints = counted(check.size, "entry", "entries"), counted(check.checkpoints, "signed checkpoint")
+        redacted = f", {check.redacted:,} redacted" * bool(check.redacted)
+        self.stdout.write(f"The ledger is consistent: {entries}{redacted}, {checkpoints}.")
+        for fact in SetAside.objects.order_by("entry")[:_MOST_PROBLEMS]:
+            self.say(f"Entry {fact.entry} is set aside, and is in no answer: it {fact.reason}.")
+        if not check.keyring:
+            self.say("This node lacks the ledger's private keys, so it could not check who wrote each row.")
+        if not held:
+            self.say(
+                "Whoever holds the keys could rewrite it all. Only a checkpoint kept elsewhere (--checkpoint) shows that."
+            )
+
+    def _checkpoint(self, holder: str | None) -> None:
+        if holder is not None and not (holder.strip() and holder.isprintable()):
+            raise UsageError("--held-by needs the name of whoever is given the checkpoint.")
+        note = sign_checkpoint()
+        self.write_bytes(str(note).encode())
+        if holder:
+            sys.stdout.flush()  # nothing is recorded for a checkpoint that couldn't even be written
+            record_anchoring(command_actor(), note, holder.strip())
+
+    def _export(self, output: Path | None, *, payloads: bool) -> None:
+        size = ledger_size()
+        target = writing_whole(output, private=True) if output else nullcontext(sys.stdout.buffer)
+        with target as file, progress("Exporting", size) as advance:
+            for done, line in enumerate(export_lines(size, payloads=payloads)):
+                file.write(line)
+                if done % 1000 == 0:
+                    advance(done, "")
+        self.say(f"{counted(size, 'entry', 'entries')} exported.")
+
+
+def _read_checkpoint(path: Path) -> Note:
+    try:
+        note = Note.parse(read_small_text(path).strip() + "\n")
+        Checkpoint.parse(note.text)
+    except ValueError as error:
+        raise UsageError(f"{path} can't be used: {error}.") from None
+    return note

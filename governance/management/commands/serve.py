@@ -1,0 +1,85 @@
+import os
+import socket
+from argparse import ArgumentParser
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.db import connection, connections
+from django.urls import get_resolver
+
+from governance.errors import RefusalError, UsageError
+from governance.ledger.keyring import keyring_for
+from governance.ledger.models import Head
+from governance.management.base import CustodyCommand
+from governance.management.processes import PARENT_VARIABLE, Supervised, end_with_server
+
+_THREADS = 16
+_BUSY_SECONDS = 3
+"""Producers give up after 5 s, and only a 503 makes all of them try again."""
+
+
+class Command(CustodyCommand):
+    help = "Run the API. Unless CUSTODY_BROKER_URL is set, this starts a Celery worker and scheduler too."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
+        parser.add_argument("--port", type=int, default=8000, help="default: 8000")
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        from granian import Granian
+        from granian.constants import HTTPModes, Interfaces
+        from granian.log import LogLevels
+
+        keyring_for(Head.objects.get())
+        address, port = _claim(host, port)
+        connections.close_all()
+        os.environ[PARENT_VARIABLE] = str(os.getpid())
+        server = Granian(
+            "custody",
+            address=address,
+            port=port,
+            interface=Interfaces.WSGI,
+            http=HTTPModes.http1,
+            websockets=False,
+            blocking_threads=_THREADS,
+            blocking_threads_idle_timeout=600,
+            log_level=LogLevels.error,
+            respawn_failed_workers=True,
+            workers_kill_timeout=5,
+        )
+        worker = Supervised("worker")
+        if settings.CUSTODY_EMBEDDED_WORKER:
+            worker.start()
+        shown = f"[{address}]" if ":" in address else address
+        self.say(f"Custody is at http://{shown}:{port}/ with its data in {settings.CUSTODY_HOME}. Ctrl-C stops it.")
+        try:
+            server.serve(target_loader=_application, wrap_loader=False)
+        finally:
+            worker.stop()
+
+
+def _claim(host: str, port: int) -> tuple[str, int]:
+    """Granian would share a port with another server without a word, so try it first."""
+    if not 0 <= port <= 65535:
+        raise UsageError("The port must be from 0 to 65535.")
+    try:
+        family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        with socket.create_server(address, family=family) as probe:
+            return probe.getsockname()[0], probe.getsockname()[1]
+    except (OSError, UnicodeError) as error:
+        reason = str(getattr(error, "strerror", None) or error).partition(" (")[0]
+        raise RefusalError(f"Can't listen on {host}, port {port}: {reason}. Choose another --host or --port.") from None
+
+
+def _application() -> Callable[..., Any]:
+    end_with_server()
+    application = get_wsgi_application()
+    options = settings.DATABASES["default"]["OPTIONS"]
+    if connection.vendor == "sqlite":
+        options["timeout"] = _BUSY_SECONDS
+    else:
+        options["options"] = f"-c lock_timeout={_BUSY_SECONDS}s {options.get('options', '')}"
+    get_resolver().check()  # imports every view now, and not while the first producer waits
+    return application

@@ -1,0 +1,63 @@
+"""What every command does first: make or upgrade the home, the database and the keys."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from governance.errors import RefusalError
+from governance.files import write_whole
+from governance.ledger.keys import create_ledger
+from governance.ledger.models import Head
+
+_POSTGRESQL_LOCK = 0x637573746F6479
+
+
+def prepare() -> None:
+    home: Path = settings.CUSTODY_HOME
+    if home.exists() and not home.is_dir():
+        raise RefusalError(f"CUSTODY_HOME is {home}, which is not a folder.")
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    has_database = connection.vendor != "sqlite" or Path(connection.settings_dict["NAME"]).exists()
+    if has_database and settings.CUSTODY_SECRET_FILE.exists() and not _pending() and Head.objects.exists():
+        return
+    with _alone(home):
+        if not has_database:
+            Path(connection.settings_dict["NAME"]).touch(mode=0o600)
+        if not settings.CUSTODY_SECRET_FILE.exists():
+            settings.CUSTODY_SECRET_FILE.parent.mkdir(mode=0o700, exist_ok=True)
+            write_whole(settings.CUSTODY_SECRET_FILE, secrets.token_urlsafe(50).encode(), private=True)
+        settings.SECRET_KEY = settings.CUSTODY_SECRET_FILE.read_text().strip()
+        if executor := _pending():
+            executor.migrate(executor.loader.graph.leaf_nodes())
+        create_ledger()
+
+
+def _pending() -> MigrationExecutor | None:
+    """An executor, if there are migrations to apply."""
+    executor = MigrationExecutor(connection)
+    loader = executor.loader
+    unknown = [key for key in loader.applied_migrations if key[0] in loader.migrated_apps and key not in loader.graph]
+    if unknown:
+        raise RefusalError("The database was written by a later version of Custody. Upgrade this one.")
+    return executor if executor.migration_plan(loader.graph.leaf_nodes()) else None
+
+
+@contextmanager
+def _alone(home: Path) -> Iterator[None]:
+    from filelock import FileLock
+
+    with FileLock(home / "startup.lock", mode=0o600):
+        if connection.vendor != "postgresql":
+            yield
+            return
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock(%s)", [_POSTGRESQL_LOCK])
+            try:
+                yield
+            finally:
+                cursor.execute("SELECT pg_advisory_unlock(%s)", [_POSTGRESQL_LOCK])

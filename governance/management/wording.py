@@ -1,0 +1,100 @@
+"""Answers as text for a terminal."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import TypeVar
+
+from governance.chain.values import ColumnRef, Overview, Profile, Trace
+from governance.provenance.values import Named
+
+K = TypeVar("K", bound=Hashable)
+
+_DEEPEST_INDENT = 40
+
+
+def overview_lines(dataset: Overview) -> Iterator[str]:
+    yield dataset.name
+    latest = dataset.latest_version
+    fields: dict[str, Sequence[str]] = {
+        "Namespace": [dataset.namespace],
+        "Also known as": [_full(each) for each in dataset.aliases],
+        "Kind": ["view"] if dataset.is_view else [],
+        "Description": (dataset.description or "").splitlines(),
+        "Catalog": [dataset.catalog] if dataset.catalog else [],
+        "Origin": [f"{dataset.origin.system} ({dataset.origin.basis})"] if dataset.origin else [],
+        "Owners": [
+            f"{each.name} ({each.basis}{' by a reader' * each.named_by_reader} since {_when(each.since)})"
+            for each in dataset.owners
+        ]
+        or ["unknown"],
+        "Personal data": [
+            f"{each.column or 'whole dataset'}: {each.level} ({each.basis})" for each in dataset.classifications
+        ]
+        or ["none declared"],
+        "Columns": [f"{each.name} {each.type}".strip() for each in dataset.columns],
+        "Versions": [f"{dataset.version_count:,}" if latest else "none recorded"],
+        "Latest version": [f"{_when(latest.time)} by {latest.job.name}, run {latest.run_id}"] if latest else [],
+        "Snapshots": [f"{each.snapshot_id} {each.operation or ''} ({each.basis})" for each in dataset.snapshots],
+        "Perhaps the same": [f"{_full(each)}: {each.reason.replace('-', ' ')}" for each in dataset.lookalikes],
+    }
+    for label, values in fields.items():
+        for number, value in enumerate(values):
+            yield f"  {'' if number else label:<18}{value}"
+
+
+def trace_lines(trace: Trace) -> Iterator[str]:
+    datasets = {each.id: each for each in trace.datasets}
+    yield from _column_lines(trace, datasets) if trace.columns else _dataset_lines(trace, datasets)
+    if trace.truncated:
+        yield "The trace was cut short at its limit (CUSTODY_MAX_VERSIONS)."
+
+
+def _dataset_lines(trace: Trace, datasets: Mapping[str, Profile]) -> Iterator[str]:
+    branches: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    labels = {key: _full(each) + " [view]" * each.is_view for key, each in datasets.items()}
+    for edge in trace.edges:
+        near, far = (edge.target, edge.source) if trace.direction == "upstream" else (edge.source, edge.target)
+        jobs = ", ".join(job.name for job in edge.jobs)
+        branches[near].append((far, f"  via {jobs}" * bool(jobs) + " [declared]" * (edge.basis == "declared")))
+    for number, consumer in enumerate(trace.consumers):
+        labels[str(number)] = f"{consumer.name} [{consumer.type or 'consumer'}]"
+        branches[consumer.dataset].append((str(number), ""))
+    return _tree(trace.subject, branches, labels.__getitem__)
+
+
+def _column_lines(trace: Trace, datasets: Mapping[str, Profile]) -> Iterator[str]:
+    branches: dict[ColumnRef, list[tuple[ColumnRef, str]]] = defaultdict(list)
+    for hop in trace.column_hops:
+        near, far = (hop.target, hop.source) if trace.direction == "upstream" else (hop.source, hop.target)
+        notes = (hop.influence, hop.how, "masked" if hop.masking else None)
+        branches[near].append((far, f"  ({', '.join(filter(None, notes))})"))
+    gaps = set(trace.column_gaps)
+
+    def label(column: ColumnRef) -> str:
+        gap = "  [gap: no column lineage was reported from here]" * (column in gaps)
+        return f"{datasets[column.dataset].name} / {column.column}{gap}"
+
+    return _tree(ColumnRef(dataset=trace.subject, column=trace.columns[0].column), branches, label)
+
+
+def _tree(root: K, branches: Mapping[K, list[tuple[K, str]]], label: Callable[[K], str]) -> Iterator[str]:
+    seen: set[K] = set()
+    stack: list[tuple[K, str, str, tuple[str, ...]]] = [(root, "", "", ())]
+    while stack:
+        key, note, joint, rails = stack.pop()
+        children = sorted(branches.get(key, ()), key=lambda child: (label(child[0]), child[1]))
+        again = key in seen and bool(children)
+        yield f"{''.join(rails[-_DEEPEST_INDENT:])}{joint}{label(key)}{note}{'  (see above)' * again}"
+        if key not in seen:
+            seen.add(key)
+            below = (*rails[-_DEEPEST_INDENT:], "│   " if joint == "├── " else "    ") if joint else ()
+            stack += [(*child, "├── " if number else "└── ", below) for number, child in enumerate(reversed(children))]
+
+
+def _full(name: Named) -> str:
+    return f"{name.name} ({name.namespace})"
+
+
+def _when(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M:%S} UTC"

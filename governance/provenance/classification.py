@@ -1,0 +1,48 @@
+"""The labels that producers' tags put on a dataset and its columns."""
+
+from collections.abc import Sequence
+
+from governance.instants import Instant, moment_of
+from governance.lineage.facets import dbt, description
+from governance.lineage.facets.description import Tag
+from governance.lineage.statements import Mention, Role
+from governance.provenance.claims import Claims
+from governance.provenance.values import Classification, Level
+
+_LEVELS: dict[str, Level] = {
+    "pii": "personal",
+    "personal": "personal",
+    "special_category": "special",
+    "gdpr_art9": "special",
+}
+_DENIALS = frozenset({"false", "no", "0", "none"})
+
+
+def level_of(tag: Tag) -> Level | None:
+    """None for a tag that says nothing about personal data."""
+    key, value = tag.key.strip().lower(), tag.value.strip().lower()
+    if key not in _LEVELS:
+        return None
+    if value not in _DENIALS:
+        return _LEVELS[key]
+    return "none" if _LEVELS[key] == "personal" else None  # data that isn't special may still be personal
+
+
+def classifications(mentions: Sequence[Mention], at: Instant) -> tuple[Classification, ...]:
+    found: dict[tuple[str, str, str], Classification] = {}
+    # A reader that tags its input speaks beside the writer, not over it, even where both use one integration.
+    for voices in ([m for m in mentions if m.role != Role.INPUT], [m for m in mentions if m.role == Role.INPUT]):
+        for facet in (description.TAGS, dbt.MODEL_TAGS):
+            for claim in Claims(voices, facet).in_force(at):
+                for tag in claim.value:
+                    if level := level_of(tag):
+                        label = Classification(
+                            column=tag.field or None,
+                            level=level,
+                            basis="reported",
+                            source=claim.source,
+                            since=moment_of(claim.since),
+                            entries=claim.entries,
+                        )
+                        found.setdefault((tag.field, level, claim.source), label)
+    return tuple(found[key] for key in sorted(found))

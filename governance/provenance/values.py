@@ -1,0 +1,58 @@
+"""Provenance as it is shown in JSON and in reports. Free of Django."""
+
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+
+Basis = Literal["observed", "reported", "declared", "inferred"]
+Level = Literal["none", "personal", "special", "criminal"]
+Entries = tuple[int, ...]
+
+
+class Shown(msgspec.Struct, frozen=True, kw_only=True):
+    """The base of all that is shown. Released JSON keys never change; a new one needs a default."""
+
+
+class Named(Shown, frozen=True, kw_only=True):
+    namespace: str
+    name: str
+
+
+class Owner(Shown, frozen=True, kw_only=True):
+    name: str
+    type: str
+    basis: Basis
+    source: str
+    named_by_reader: bool
+    """Only a job that reads the dataset says so."""
+    since: datetime
+    entries: Entries
+
+
+class OwnerPeriod(Shown, frozen=True, kw_only=True):
+    since: datetime
+    owners: tuple[str, ...]
+    entries: Entries
+
+
+class Classification(Shown, frozen=True, kw_only=True):
+    column: str | None
+    level: Level
+    basis: Basis
+    source: str
+    since: datetime
+    entries: Entries
+
+
+class Authorship(Shown, frozen=True, kw_only=True):
+    """What the producer claims. Who sent the claim is a separate matter."""
+
+    user: str | None
+    job_owners: tuple[str, ...]
+    code_version: str | None
+    repository: str | None
+    path: str | None
+    branch: str | None
+    engine: str | None
+    entries: Entries

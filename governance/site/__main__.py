@@ -1,0 +1,3 @@
+from governance.site.command import main
+
+raise SystemExit(main())

@@ -1,0 +1,12 @@
+"""The Celery application. Its messages are only wake-ups: the work itself is in database rows."""
+
+import os
+
+from celery import Celery
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "governance.site.settings")
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+
+app = Celery("custody", include=["governance.tasks", "audits.reports.tasks"])
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.set_default()

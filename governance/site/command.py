@@ -1,0 +1,89 @@
+"""The `custody` command: finds the subcommand, and turns failures into a sentence and an exit status."""
+
+import difflib
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from governance import __version__
+from governance.errors import RefusalError, UsageError
+
+COMMANDS = {
+    "demo": "build an example company, write its report and verify it",
+    "serve": "run the API, with an embedded worker unless a broker is set",
+    "token": "create, list and revoke API tokens",
+    "ingest": "read OpenLineage events from files, folders or standard input",
+    "show": "describe one dataset",
+    "trace": "show what feeds a dataset, or what it feeds",
+    "report": "write a chain-of-custody report",
+    "key": "print the public keys that a report's recipient pins",
+    "verify": "check a sealed report, offline",
+    "ledger": "verify, checkpoint or export the ledger, or rotate its key",
+    "rebuild": "drop all facts and project them again from the ledger",
+    "worker": "run a Celery worker",
+    "beat": "run the Celery scheduler",
+}
+
+_BEFORE_DJANGO = {"verify": "audits.verify.command", "demo": "audits.demo.command"}
+"""These need no home, or choose their own. Each module has a `run(arguments) -> int`."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    warnings.filterwarnings("ignore", "DSA is deprecated")  # pyHanko imports it; our seals are RSA
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = run(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+    except RefusalError as error:
+        print(f"custody: {error}", file=sys.stderr)
+        return error.exit_status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains once more on exit
+        return 1
+    except OSError as error:
+        print(f"custody: {error.filename or 'error'}: {error.strerror or error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("custody: interrupted", file=sys.stderr)
+        return 130
+    return status
+
+
+def run(arguments: Sequence[str]) -> int:
+    name, *rest = arguments or [""]
+    if name == "help" and rest:
+        return run([*rest, "--help"])
+    if name in ("", "help", "-h", "--help"):
+        listing = "".join(f"  {command:<9}{summary}\n" for command, summary in COMMANDS.items())
+        text = f"usage: custody COMMAND [options]\n\n{listing}\n`custody COMMAND --help` says more."
+        print(text, file=sys.stdout if name else sys.stderr)
+        return 0 if name else UsageError.exit_status
+    if name == "--version":
+        print(f"custody {__version__}")
+        return 0
+    try:
+        if name in _BEFORE_DJANGO:
+            return int(import_module(_BEFORE_DJANGO[name]).run(rest))
+        _run_in_django(name, rest)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    return 0
+
+
+def _run_in_django(name: str, arguments: list[str]) -> None:
+    import django
+    from django.apps import apps
+    from django.core import management
+
+    if not apps.ready:
+        os.environ["DJANGO_SETTINGS_MODULE"] = "governance.site.settings"  # even in another project's shell
+        django.setup()
+    if (app := management.get_commands().get(name)) is None:
+        near = "".join(f" Did you mean `{each}`?" for each in difflib.get_close_matches(name, COMMANDS, n=1))
+        raise UsageError(f"There is no command {name!r}.{near} `custody --help` lists them.")
+    management.load_command_class(app, name).run_from_argv(["custody", name, *arguments])

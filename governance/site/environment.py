@@ -1,0 +1,64 @@
+"""Reading settings from the environment, with errors that name the variable."""
+
+import os
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+from governance.errors import UsageError
+
+SQLITE_PRAGMAS = (
+    "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
+    "PRAGMA cache_size=-32768; PRAGMA wal_autocheckpoint=8000"
+)
+
+
+def text(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def number(name: str, default: int, most: int = 1 << 62) -> int:
+    value = text(name, str(default))
+    if not (value.isascii() and value.isdigit() and 0 < int(value) <= most):
+        raise UsageError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}.")
+    return int(value)
+
+
+def choice(name: str, *choices: str) -> str:
+    if (value := text(name, choices[0]).lower()) not in choices:
+        raise UsageError(f"{name} must be {' or '.join(choices)}, not {value!r}.")
+    return value
+
+
+def time_zone(name: str) -> str:
+    value = text(name, "UTC")
+    try:
+        ZoneInfo(value)
+    except (ValueError, OSError, ZoneInfoNotFoundError):
+        raise UsageError(f"{name} must be a time zone such as Europe/Berlin, not {value!r}.") from None
+    return value
+
+
+def broker(name: str) -> str:
+    url = text(name, "memory://")
+    if url.partition("://")[0] not in ("memory", "redis", "rediss", "amqp", "amqps"):
+        raise UsageError(f"{name} must start with redis://, rediss://, amqp:// or amqps://.")
+    return url
+
+
+def database(name: str, home: Path) -> dict[str, Any]:
+    shared = {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+    if not (url := text(name)):
+        options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": SQLITE_PRAGMAS}
+        return {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "custody.sqlite3", "OPTIONS": options, **shared}
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise UsageError(f"{name} must start with postgresql://. Leave it unset to use SQLite.")
+    try:
+        parsed: dict[str, Any] = environ.Env.db_url_config(url)
+    except (ValueError, ImproperlyConfigured):
+        raise UsageError(f"{name} is not of the form postgresql://user:password@host:port/database.") from None
+    options = {"connect_timeout": 4, **parsed.get("OPTIONS", {})}
+    return {**parsed, **shared, "OPTIONS": options, "DISABLE_SERVER_SIDE_CURSORS": True}

@@ -1,0 +1,92 @@
+"""docs/operations.md describes each variable. Importing this module creates nothing on disk."""
+
+import os
+from pathlib import Path
+
+from governance import __version__
+from governance.site import environment as env
+from governance.site import shipped
+
+CUSTODY_HOME = Path(env.text("CUSTODY_HOME", "~/.custody")).expanduser().resolve()
+CUSTODY_ORGANISATION = env.text("CUSTODY_ORGANISATION")
+CUSTODY_HANDLING_MARK = env.text("CUSTODY_HANDLING_MARK", "Confidential")
+CUSTODY_PAPER = env.choice("CUSTODY_PAPER", "a4", "letter")
+CUSTODY_FONTS = [Path(each) for each in env.text("CUSTODY_FONTS").split(os.pathsep) if each]
+
+CUSTODY_MAX_EVENT_BYTES = env.number("CUSTODY_MAX_EVENT_BYTES", 32 << 20, most=512 << 20)
+CUSTODY_MAX_BATCH_BYTES = env.number("CUSTODY_MAX_BATCH_BYTES", 128 << 20)
+CUSTODY_MAX_BATCH_EVENTS = env.number("CUSTODY_MAX_BATCH_EVENTS", 10_000)
+CUSTODY_MAX_NESTING = env.number("CUSTODY_MAX_NESTING", 200, most=400)
+CUSTODY_MAX_BACKLOG = env.number("CUSTODY_MAX_BACKLOG", 200_000)
+CUSTODY_MAX_VERSIONS = env.number("CUSTODY_MAX_VERSIONS", 100_000)
+CUSTODY_MAX_WAITING_REPORTS = env.number("CUSTODY_MAX_WAITING_REPORTS", 100)
+
+CUSTODY_SECRET_FILE = CUSTODY_HOME / "keys" / "django.secret"
+SECRET_KEY = CUSTODY_SECRET_FILE.read_text().strip() if os.access(CUSTODY_SECRET_FILE, os.R_OK) else ""
+DEBUG = False
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+TIME_ZONE = env.time_zone("CUSTODY_TIME_ZONE")
+USE_TZ = True
+USE_I18N = False
+
+INSTALLED_APPS = ["governance", "audits"]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "governance.site.urls"
+TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "DIRS": [shipped.TEMPLATES]}]
+
+DATABASES = {"default": env.database("DATABASE_URL", CUSTODY_HOME)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+STORAGES = {
+    "default": {
+        "BACKEND": "django.core.files.storage.FileSystemStorage",
+        "OPTIONS": {
+            "location": CUSTODY_HOME / "reports",
+            "file_permissions_mode": 0o600,
+            "directory_permissions_mode": 0o700,
+        },
+    }
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["governance.api.access.BearerToken"],
+    "DEFAULT_PERMISSION_CLASSES": ["governance.api.access.HasScope"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],  # for the schema; views read through `bodies`
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "governance.api.bodies.AlwaysJson",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "governance.api.errors.handle",
+    "UNAUTHENTICATED_USER": None,
+}
+SPECTACULAR_SETTINGS = {"TITLE": "Custody", "VERSION": __version__, "SERVE_INCLUDE_SCHEMA": False}
+
+CELERY_BROKER_URL = env.broker("CUSTODY_BROKER_URL")
+CUSTODY_EMBEDDED_WORKER = CELERY_BROKER_URL.startswith("memory://")
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"polling_interval": 0.05} if CUSTODY_EMBEDDED_WORKER else {"socket_connect_timeout": 2, "max_retries": 1}
+)
+CELERY_BROKER_CONNECTION_TIMEOUT = 2
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_TASK_DEFAULT_QUEUE = env.text("CUSTODY_QUEUE", "custody")
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_REDIRECT_STDOUTS = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0 if CUSTODY_EMBEDDED_WORKER else 1
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULE = {
+    name: {"task": name, "schedule": 1.0, "options": {"expires": 10}}
+    for name in ("governance.project", "audits.sweep_reports")
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
+}

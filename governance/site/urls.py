@@ -1,0 +1,10 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("governance.api.urls")),
+    path("", include("audits.api.urls")),
+]
+
+handler400 = "governance.api.errors.bad_request"
+handler404 = "governance.api.errors.not_found"
+handler500 = "governance.api.errors.server_error"

@@ -1,0 +1,24 @@
+"""Showing other people's text without letting it act."""
+
+import unicodedata
+
+_HIDDEN = frozenset({"Cc", "Cf", "Cs", "Co", "Cn", "Zl", "Zp"})
+
+
+def code_point(character: str) -> str:
+    return f"[U+{ord(character):04X}]"
+
+
+def visible(text: str) -> str:
+    """Spell out control and direction characters, which could move a cursor or reorder a line."""
+    if text.isprintable():
+        return text
+    return "".join(code_point(each) if unicodedata.category(each) in _HIDDEN else each for each in text)
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
