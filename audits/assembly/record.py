@@ -8,7 +8,7 @@ from django.db.models import Sum
 from audits.assembly.runs import cited
 from audits.evidence.chain import Anchor, Hole, LedgerState, Producer, Sender
 from governance.access.actors import describe
-from governance.chain.datasets import EVER
+from governance.chain.datasets import EVER, Dataset
 from governance.chain.graph import Graph
 from governance.chain.history import Archive
 from governance.instants import moment_of
@@ -51,7 +51,8 @@ def holes_of(archive: Archive, graph: Graph) -> Iterator[Hole]:
     oldest = dict.fromkeys(graph.datasets, EVER)
     for node in graph.nodes:
         oldest[node.dataset] = min(oldest[node.dataset], node.write.run.start if node.write else -EVER)
-    redacted, refused = defaultdict(set), defaultdict(set)
+    redacted: dict[Dataset, set[int]] = defaultdict(set)
+    refused: dict[Dataset, set[int]] = defaultdict(set)
     for keys in chunks(sorted(datasets)):
         # A redaction takes the entry from every cut, so it is told under every cut that held the entry.
         for loss in Loss.objects.filter(dataset__in=keys, redacted__lt=size):

@@ -54,9 +54,8 @@ def _run(archive: Archive, run: Run) -> shown.Run:
     facets = run.facets
     parent, period = facets.get(execution.PARENT), facets.get(execution.NOMINAL_TIME)
     namesakes = [each for each in archive.runs.with_id(run.id) if each is not run]
-    fields = msgspec.structs.asdict(run_ref(run)) | {
-        "entries": cited(run.entries, (each.entries[0] for each in namesakes))
-    }
+    fields = msgspec.structs.asdict(run_ref(run))
+    fields["entries"] = cited(run.entries, (each.entries[0] for each in namesakes))
     return shown.Run(
         **fields,
         outcomes=tuple(run.outcomes),

@@ -13,7 +13,7 @@ _ENDED_BADLY = {"FAIL": "failed", "ABORT": "was aborted"}
 @rule(
     "failed-run",
     "high",
-    "A failed run touched a dataset",
+    "A run that wrote a dataset, or was to, failed",
     advice="Confirm that the run left the data unchanged, or run it and its readers again.",
 )
 def failed_run(chain: Chain) -> Iterator[Gap]:

@@ -66,7 +66,7 @@ def missing_evidence(chain: Chain) -> Iterator[Gap]:
     "unanchored",
     "low",
     "No recent checkpoint is known to be held elsewhere",
-    advice="Each month, give the output of `custody ledger checkpoint --held-by WHO` to someone outside this service.",
+    advice="Each month, give the output of “custody ledger checkpoint --held-by WHO” to someone outside this service.",
 )
 def unanchored(chain: Chain) -> Iterator[Gap]:
     if chain.anchor is None:

@@ -11,8 +11,8 @@ from audits.findings.registry import Gap, rule
 @rule(
     "no-owner",
     "high",
-    "A dataset has no owner",
-    advice="Name an owner in the dataset's ownership facet (in dbt, `meta.owner`).",
+    "A dataset has no recorded owner",
+    advice="Name an owner in the dataset's ownership facet (in dbt, meta.owner).",
 )
 def no_owner(chain: Chain) -> Iterator[Gap]:
     return (Gap(each.id, "", each.entries) for each in chain.datasets if not each.owners)
@@ -21,8 +21,8 @@ def no_owner(chain: Chain) -> Iterator[Gap]:
 @rule(
     "unclassified",
     "medium",
-    "Nobody has said whether data is personal",
-    advice="Tag the dataset or its columns with `pii`, as true or false.",
+    "No record says whether data is personal",
+    advice="Tag the dataset or its columns with “pii”, as true or false.",
 )
 def unclassified(chain: Chain) -> Iterator[Gap]:
     for dataset in chain.datasets:

@@ -55,7 +55,7 @@ def _certainty(evidence: Evidence) -> str:
     if pinned.part == pinned.whole:
         versions = "Each job along the way named the version that it read"
     elif pinned.part:
-        versions = f"The version is known for {pinned.part:,} of {inputs}, and is inferred or unknown for the rest"
+        versions = f"The jobs named the version of {pinned.part:,} of {inputs}, and the rest are inferred or unknown"
     else:
         versions = "Which version each job read is inferred from the times of the runs, or unknown"
     return f"{versions}{f'; {origins}' * bool(unknown)}."
@@ -74,8 +74,9 @@ def personal_data(evidence: Evidence, lookup: Lookup) -> str:
         if names
     ]
     unlabelled = sum(not each.classifications for each in evidence.datasets)
-    silence = f"Nobody has classified {unlabelled:,} of {counted(len(evidence.datasets), 'dataset')}." * bool(
-        unlabelled
+    silence = (
+        f"No classification is recorded for {unlabelled:,} of {counted(len(evidence.datasets), 'dataset')}."
+        * bool(unlabelled)
     )
     return " ".join([*(parts or ["None declared."]), silence]).strip()
 
@@ -83,7 +84,7 @@ def personal_data(evidence: Evidence, lookup: Lookup) -> str:
 def omissions(evidence: Evidence) -> Iterator[str]:
     """What was reconstructed or left out."""
     if earlier := sum(each.time < evidence.ledger.recording_began for each in evidence.versions):
-        yield f"The record of {counted(earlier, 'version')} was received afterwards, and is dated by its producer alone."
+        yield f"Dated before recording began, and received later: {counted(earlier, 'version')}."
     if reconstructed := sum(read.reconstructed for read in evidence.reads):
         yield f"Reconstructed from a later declaration: {counted(reconstructed, 'input')}."
     if summarised := sum(each.count for each in evidence.summaries):

@@ -6,7 +6,7 @@ from governance.access.models import Account
 
 
 class Report(models.Model):
-    """A request, the lease of whoever works on it, and its outcome. The row is the job; a message only wakes a worker."""
+    """A request, its worker's lease, and its outcome. The row is the job; a message only wakes a worker."""
 
     class Status(models.TextChoices):
         QUEUED = "queued"

@@ -58,7 +58,8 @@ def _read_keys(path: Path) -> KeyFile:
     try:
         keys = msgspec.json.decode(read_small_text(path), type=KeyFile)
         ledger_keys = [PublicKey.parse(each.key) for each in keys.ledger_keys]
-        if not (ledger_keys and [certificate_fingerprint(each) for each in keys.seal_certificates]):
+        seals = [certificate_fingerprint(each) for each in keys.seal_certificates]
+        if not ledger_keys or not seals:
             raise ValueError("it lists no keys")
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not a key file as `custody key` prints it: {visible(str(error))}.") from None

@@ -41,7 +41,7 @@ class History:
         return [each for each in self.mentions if each.run is None and each.role in (Role.OUTPUT, Role.SUBJECT)]
 
     def is_view(self, write: Write | None, time: Instant) -> bool:
-        """By the write's own word; else by the first word on the dataset while that write stood; else the last before."""
+        """By the write's own word; else by the first that was said while it stood; else by the last before it."""
         if write and (own := _says_view(write.facets)) is not None:
             return own
         times, views = self._kinds

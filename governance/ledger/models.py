@@ -20,7 +20,7 @@ class Head(models.Model):
         db_table = "ledger_head"
 
 
-class RowIdField(models.BigIntegerField):  # type: ignore[type-arg]
+class RowIdField(models.BigIntegerField):
     """A primary key that we number ourselves. SQLite stores a table by its key only if the type is `integer`."""
 
     def db_type(self, connection: object) -> str:

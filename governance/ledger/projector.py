@@ -23,7 +23,6 @@ BATCH_ROWS = 20_000
 BATCH_BYTES = 32 << 20
 
 T = TypeVar("T")
-M = TypeVar("M", bound=Model)
 log = logging.getLogger(__name__)
 
 
@@ -78,7 +77,7 @@ def drop_facts() -> None:
         Cursor.objects.update(position=0, generation=F("generation") + 1, version=PROJECTION_VERSION)
 
 
-def models_of(base: type[M]) -> list[type[M]]:
+def models_of(base: type) -> list[type[Model]]:
     return [model for model in apps.get_models() if issubclass(model, base)]
 
 

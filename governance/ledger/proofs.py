@@ -55,6 +55,6 @@ def _fetch(nodes: set[Node]) -> dict[Node, bytes]:
         rows = TreeNode.objects.filter(id__in=chunk).values_list("id", "digest")
         known.update((stored[key], bytes(digest)) for key, digest in rows)
     for chunk in chunks(sorted(leaves)):
-        rows = Entry.objects.filter(index__in=chunk).values_list("index", "leaf_hash")
-        known.update(((0, index), bytes(digest)) for index, digest in rows)
+        entries = Entry.objects.filter(index__in=chunk).values_list("index", "leaf_hash")
+        known.update(((0, index), bytes(digest)) for index, digest in entries)
     return known

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from governance.errors import UsageError
 from governance.ledger.append import Actor
-from governance.ledger.projector import catch_up
 from governance.lineage.intake import receive
 from governance.lineage.limits import BadEventError, Limits
 from governance.lineage.splitting import Piece, Splitter
@@ -57,9 +56,9 @@ def ingest_files(
     actor: Actor,
     files: Sequence[str],
     on_refusal: Callable[[str, int, BadEventError], None],
-    on_progress: Callable[[Tally], None],
+    on_batch: Callable[[Tally], None],
 ) -> Tally:
-    """Returns once the events can be queried."""
+    """`on_batch` is called after each full batch, so never for a small input."""
     limits, tally = Limits.configured(), Tally()
     batch: list[tuple[str, Piece]] = []
     held = 0
@@ -74,8 +73,6 @@ def ingest_files(
             else:
                 tally.stored += 1
         batch.clear()
-        catch_up()
-        on_progress(tally)
 
     for file in files:
         for piece in _pieces_of(file, limits, tally):
@@ -84,6 +81,7 @@ def ingest_files(
             if len(batch) >= _BATCH_EVENTS or held >= _BATCH_BYTES:
                 flush()
                 held = 0
+                on_batch(tally)
     flush()
     return tally
 

@@ -1,13 +1,16 @@
-"""Keeping the processes of one `serve` alive together, and no longer."""
+"""The other processes that a command starts, and keeping them alive no longer than itself."""
 
 import os
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 PARENT_VARIABLE = "CUSTODY_SERVER_PID"
 _RESTART_PAUSE = 2.0
+_CUSTODY = (sys.executable, "-P", "-m", "governance.site")  # -P: never import from the working folder
 
 
 def end_with_server() -> None:
@@ -27,7 +30,7 @@ class Supervised:
     """Runs a `custody` subcommand, and starts it again whenever it ends."""
 
     def __init__(self, *arguments: str) -> None:
-        self._command = [sys.executable, "-m", "governance.site", *arguments]
+        self._command = [*_CUSTODY, *arguments]
         self._stopping = threading.Event()
         self._process: subprocess.Popen[bytes] | None = None
 
@@ -51,3 +54,31 @@ class Supervised:
             if self._process and self._process.poll() is not None:
                 print(f"The worker ended with status {self._process.returncode}; starting it again.", file=sys.stderr)
                 self._spawn()
+
+
+@contextmanager
+def projector_alongside() -> Iterator[Callable[[], None]]:
+    """Yields a function that has a second process project what was just appended, while this one reads on.
+
+    It is only a speed-up: whatever that process leaves undone, the next `catch_up` does.
+    """
+    helper: subprocess.Popen[bytes] | None = None
+
+    def wake() -> None:
+        nonlocal helper
+        quiet = subprocess.DEVNULL
+        helper = helper or subprocess.Popen(  # noqa: S603
+            [*_CUSTODY, "project"], stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, bufsize=0
+        )
+        with suppress(OSError):
+            helper.stdin.write(b".")  # type: ignore[union-attr]
+
+    try:
+        yield wake
+    except BaseException:
+        if helper:
+            helper.kill()
+        raise
+    finally:
+        if helper:
+            helper.communicate()

@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import accumulate
 from typing import Generic, NamedTuple, TypeVar
 
 from governance.instants import Instant
@@ -57,7 +56,9 @@ class Claims(Generic[T]):
 def _history(mentions: list[Mention], facet: Facet[T]) -> tuple[list[Instant], list[Claim[T] | None]]:
     mentions.sort(key=lambda each: (each.time, each.rank, -each.entry))
     claims: list[Claim[T] | None] = []
-    for winner in accumulate(mentions, lambda best, each: each if each.rank >= best.rank else best):
+    winner = mentions[0]
+    for each in mentions:
+        winner = each if each.rank >= winner.rank else winner
         value, before = winner.facets.get(facet), claims[-1] if claims else None
         first = before.first if before and before.value == value else winner
         claims.append(None if value is None else Claim(value, winner.source, first.time, winner, first))

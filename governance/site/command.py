@@ -1,6 +1,7 @@
 """The `custody` command: finds the subcommand, and turns failures into a sentence and an exit status."""
 
 import difflib
+import gc
 import io
 import os
 import sys
@@ -33,6 +34,7 @@ _BEFORE_DJANGO = {"verify": "audits.verify.command", "demo": "audits.demo.comman
 
 def main(arguments: Sequence[str] | None = None) -> int:
     warnings.filterwarnings("ignore", "DSA is deprecated")  # pyHanko imports it; our seals are RSA
+    gc.set_threshold(20_000)  # batches are many small objects without cycles, which the default scans over and over
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -43,7 +43,7 @@ def time_zone(name: str) -> str:
 
 
 def broker(name: str) -> str:
-    url = text(name, "memory://")
+    url = text(name, "memory://localhost")
     if url.partition("://")[0] not in ("memory", "redis", "rediss", "amqp", "amqps"):
         raise UsageError(f"{name} must start with redis://, rediss://, amqp:// or amqps://.")
     return url

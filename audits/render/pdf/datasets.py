@@ -1,6 +1,6 @@
 """The sections about datasets: lineage, columns, personal data and consumers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reportlab.platypus import Flowable
 
@@ -51,18 +51,28 @@ def columns_section(sheet: Sheet) -> Iterator[Flowable]:
         "Some producers, dbt among them, leave out filters and joins, so more columns may have shaped the result."
     )
 
-    def named(column: ColumnRef) -> str:
-        return f"{short(column.column)} in {sheet.name(column.dataset)}"
+    def by_dataset(columns: Iterable[ColumnRef]) -> list[Line]:
+        groups: dict[str, list[str]] = {}
+        for each in columns:
+            groups.setdefault(sheet.name(each.dataset), []).append(each.column)
+        return [
+            line
+            for name in sorted(groups)
+            for line in (Line(short(", ".join(sorted(groups[name])))), Line(f"in {name}", NOTE))
+        ]
 
     rows = (
         [
             Line(short(each.column), STRONG),
-            [f"{named(source)} ({source.influence})" for source in each.sources],
-            [Line(named(gap)) for gap in each.gaps],
+            by_dataset(source for source in each.sources if source.influence == "direct") or "Unknown",
+            by_dataset(source for source in each.sources if source.influence == "indirect"),
+            by_dataset(each.gaps),
         ]
         for each in columns
     )
-    yield from sheet.table({"Column": 20, "Traced to": 45, "Nothing reported beyond": 35}, rows)
+    yield from sheet.table(
+        {"Column": 19, "Direct sources": 27, "Indirect sources": 27, "Not reported beyond": 27}, rows
+    )
 
 
 def privacy_section(sheet: Sheet) -> Iterator[Flowable]:

@@ -12,11 +12,11 @@ from audits.render.pdf.sheet import MOST_ROWS, Cell, Sheet, entries, short, stam
 from audits.render.pdf.text import ALERT, NOTE, STRONG, Line
 from governance.text import counted, shorten
 
-_COLUMNS = {"When (UTC)": 11.5, "What": 27, "Read": 27, "Run and who": 26.5, "Entries": 8}
+_COLUMNS = {"When (UTC)": 11.5, "What": 29.5, "Read": 24.5, "Run and who": 26.5, "Entries": 8}
 _VERBS = {"write": "written", "stream": "streamed from here on", "view": "defined as a view"}
-_MODES = {"replaced": "replaced the contents", "added": "kept earlier contents", "unknown": ""}
+_MODES = {"replaced": "nothing earlier remains", "added": "kept earlier contents", "unknown": ""}
 _INCIDENTS = {
-    "attempt": "An attempt that made no version",
+    "attempt": "An attempt, not reported as completed",
     "concurrent": "Written while it was being read",
     "twin": "The same write, reported by another job",
     "future-time": "An event dated after its receipt",
@@ -43,8 +43,9 @@ def log_section(sheet: Sheet) -> Iterator[Flowable]:
     if len(versions) > MOST_ROWS and not evidence.parameters.full:
         versions = _exceptions(sheet)
         yield sheet.paragraph(
-            f"This chain lists {counted(len(evidence.versions), 'version')}. Printed here are the subject's, those with an "
-            "incident or a failed check, and the newest of the nearest datasets. evidence.json holds them all."
+            f"This chain lists {counted(len(evidence.versions), 'version')}. Printed here are the subject's, "
+            "those with an incident or a failed check, and the newest of the nearest datasets. "
+            "evidence.json holds them all."
         )
     rows = [(each.time, _version(sheet, each, reads[each.id])) for each in versions]
     rows += [(each.time, _incident(sheet, each)) for each in evidence.incidents]
@@ -56,7 +57,7 @@ def log_section(sheet: Sheet) -> Iterator[Flowable]:
         summaries = (
             [
                 sheet.name(each.dataset),
-                each.job and short(each.job.name),
+                short(each.job.name) if each.job else None,
                 f"{each.count:,}",
                 when(each.first),
                 when(each.last),
@@ -82,13 +83,13 @@ def _version(sheet: Sheet, version: Version, reads: list[Read]) -> list[Cell]:
         _VERBS[version.kind],
         version.rows and counted(int(version.rows), "row"),
         _MODES[version.mode] if version.kind != "view" else "",
-        version.snapshot_id and f"snapshot {version.snapshot_id}",
         version.label != version.snapshot_id and version.label and f"version {shorten(version.label, 60)}",
         version.may_remain and f"{counted(version.may_remain, 'earlier write')} may remain",
     )
     what = [
         Line(f"{sheet.numbers[version.id]}  {sheet.name(version.dataset)}", STRONG),
         Line("; ".join(each for each in facts if each)),
+        Line(f"snapshot {version.snapshot_id}" if version.snapshot_id else "", NOTE),
         Line(f"owner then: {short(', '.join(version.owners)) or 'unknown'}", NOTE),
     ]
     run = sheet.lookup.writer(version)
@@ -142,7 +143,7 @@ def _authors(sheet: Sheet, run: Run) -> list[Line]:
     code, user = run.authorship.code_version, run.authorship.user
     parts = (
         f"code {shorten(code, 41)}" if code else "code version unknown",
-        f"run by {short(user)}, it says" if user else "",
+        f"claimed user {short(user)}" if user else "",
         f"sent by {short(', '.join(senders[each] for each in run.senders))}",
     )
     return [Line(each, NOTE) for each in parts]

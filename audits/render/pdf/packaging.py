@@ -50,7 +50,7 @@ def seal(document: bytes, key_pem: bytes, certificate_pem: str) -> bytes:
     signer = signers.SimpleSigner(
         signing_cert=x509.Certificate.load(pem.unarmor(certificate_pem.encode())[2]),
         signing_key=keys.PrivateKeyInfo.load(pem.unarmor(key_pem)[2]),
-        cert_registry=SimpleCertificateStore(),
+        cert_registry=SimpleCertificateStore(),  # type: ignore[no-untyped-call]
     )
     metadata = signers.PdfSignatureMetadata(
         field_name="CustodySeal",

@@ -76,7 +76,7 @@ def _particulars(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
     yield "Requested by", issue.requested_by
     yield "Purpose", issue.purpose or "Not stated"
     yield "Report", f"{issue.report_id}, issued {when(issue.issued_at)} by this service's own clock"
-    yield "Supersedes", issue.supersedes or "No earlier report"
+    yield "Supersedes", issue.supersedes or "None"
 
 
 def _results(sheet: Sheet) -> Table:
@@ -90,7 +90,7 @@ def _results(sheet: Sheet) -> Table:
         Line(
             f"A checkpoint of {anchor.size:,} entries is said to be held by {shorten(anchor.holder, 60)}."
             if anchor
-            else "No checkpoint is known to be held outside this service, and only one that is can expose a rewrite.",
+            else "A rewrite would show only against a checkpoint held elsewhere. None is known to be.",
             NOTE,
         ),
     ]
@@ -139,7 +139,7 @@ def _worst(sheet: Sheet) -> Iterator[Flowable]:
 
 def _verification(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
     origin, size, root = Checkpoint.parse(sheet.evidence.ledger.checkpoint).text.splitlines()
-    advice = "Get keys.json from the organisation by another way than this file."
+    advice = "Get keys.json from the organisation directly, not along with this file."
     yield "Command", [Line("custody verify THIS-FILE.pdf --key keys.json", STRONG), Line(advice, NOTE)]
     yield "Key fingerprint", sheet.issue.ledger_key_fingerprint
     yield "Checkpoint", [f"{origin}, size {size}", f"root {root}"]

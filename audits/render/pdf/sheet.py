@@ -1,6 +1,6 @@
 """What every section is written with: the evidence, and the page's building blocks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import groupby, islice
 
@@ -47,7 +47,7 @@ class Sheet:
         """Short names for the listed versions, in time order."""
 
     def text(self, cell: Cell, *, before: float = 0, after: float = 0) -> Text:
-        parts = [cell] if isinstance(cell, str | Line | None) else cell
+        parts: Sequence[Line | str | None] = [cell] if isinstance(cell, str | Line | None) else cell
         lines = [each if isinstance(each, Line) else Line(each) for each in parts if each]
         lines = [each._replace(text=shorten(each.text, _LONGEST_LINE)) for each in lines if each.text]
         return Text(self.fonts, lines, before=before, after=after)
@@ -59,7 +59,7 @@ class Sheet:
         yield CondPageBreak(90)
         yield self.text(Line(text, SUBHEADING), before=7, after=3)
 
-    def table(self, columns: dict[str, float], rows: Iterable[Sequence[Cell]]) -> Iterator[Flowable]:
+    def table(self, columns: Mapping[str, float], rows: Iterable[Sequence[Cell]]) -> Iterator[Flowable]:
         """`columns` gives each heading its share of the width."""
         widths = [self.width * share / sum(columns.values()) for share in columns.values()]
         remaining = iter(rows)

@@ -42,7 +42,8 @@ def _owners(sheet: Sheet) -> Iterator[list[Cell]]:
         history = [Line(counted(earlier, "earlier change"), NOTE)] * (earlier > 0)
         for each in dataset.owner_history[-_MOST_PERIODS:]:
             history += [Line(short(", ".join(each.owners)) or "nobody"), Line(f"from {when(each.since)}", NOTE)]
-        cited = (entry for each in (*dataset.owners, *dataset.owner_history) for entry in each.entries)
+        cited = [entry for each in dataset.owners for entry in each.entries]
+        cited += [entry for period in dataset.owner_history for entry in period.entries]
         yield [sheet.name(dataset.id), now, history, Line(entries(cited, 4), NOTE)]
 
 
@@ -94,7 +95,7 @@ def quality_section(sheet: Sheet) -> Iterator[Flowable]:
         yield from sheet.table(columns, (_check(sheet, each) for each in evidence.check_log))
     if evidence.measurements:
         yield from sheet.subheading("Measurements")
-        rows = (
+        rows: Iterator[list[Cell]] = (
             [
                 _on(sheet, each.dataset, each.version),
                 f"{int(each.value):,} {_MEASURES[each.name]}" + (f" in {short(each.column)}" if each.column else ""),

@@ -5,7 +5,7 @@ from governance.lineage.facets.registry import Json, Place, Reading, Value, face
 from governance.lineage.facets.shapes import part, text
 
 
-class Code(Value):
+class Code(Value, frozen=True):
     version: str
     """A commit or a tag. A branch moves, so it is no version."""
     repository: str

@@ -8,7 +8,7 @@ from governance.lineage.facets.shapes import items, name_in, required, text
 from governance.lineage.names import Name
 
 
-class Source(Value):
+class Source(Value, frozen=True):
     dataset: int
     """A position in `Lineage.datasets`."""
     column: str
@@ -17,7 +17,7 @@ class Source(Value):
     how: str = ""
 
 
-class Lineage(Value):
+class Lineage(Value, frozen=True):
     datasets: list[Name]
     columns: dict[str, list[Source]]
     rows: list[Source]

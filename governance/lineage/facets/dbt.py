@@ -16,13 +16,13 @@ IS_SOURCE: Facet[bool] = Facet("is_source", bool)
 """Inferred: of a model's inputs, only sources come without a `dbt_model` facet."""
 
 
-class Model(Value):
+class Model(Value, frozen=True):
     materialized: str
     full_refresh: bool | None
     """The model's own setting, which overrides the command's."""
 
 
-class Exposure(Value):
+class Exposure(Value, frozen=True):
     name: str
     type: str
     url: str

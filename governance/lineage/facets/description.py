@@ -7,31 +7,31 @@ from governance.lineage.facets.registry import Json, Place, Reading, Value, face
 from governance.lineage.facets.shapes import items, required, text
 
 
-class Column(Value):
+class Column(Value, frozen=True):
     name: str
     """With dots between the parts of a nested one."""
     type: str
     description: str
 
 
-class Owner(Value):
+class Owner(Value, frozen=True):
     name: str
     type: str
 
 
-class Tag(Value):
+class Tag(Value, frozen=True):
     key: str
     value: str
     source: str
     field: str
 
 
-class DatasetType(Value):
+class DatasetType(Value, frozen=True):
     type: str
     subtype: str
 
 
-class Catalog(Value):
+class Catalog(Value, frozen=True):
     framework: str
     type: str
     name: str

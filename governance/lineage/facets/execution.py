@@ -7,18 +7,18 @@ from governance.text import shorten
 _LONGEST_MESSAGE = 500
 
 
-class Parent(Value):
+class Parent(Value, frozen=True):
     run_id: str
     root_id: str
 
 
-class JobType(Value):
+class JobType(Value, frozen=True):
     processing: str
     integration: str
     type: str
 
 
-class Period(Value):
+class Period(Value, frozen=True):
     start: str
     end: str
 

@@ -9,12 +9,12 @@ from governance.lineage.names import Name
 _STORAGE = re.compile(r"(?:s3[an]?|gs|hdfs|file|dbfs|abfss?|wasbs?|oss|adl)(?::|$)")
 
 
-class Symlink(Value):
+class Symlink(Value, frozen=True):
     target: Name
     is_location: bool
 
 
-class Lifecycle(Value):
+class Lifecycle(Value, frozen=True):
     change: str
     previous: Name | None
 

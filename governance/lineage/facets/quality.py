@@ -12,7 +12,7 @@ _DBT_TEST_ID = re.compile(r"\Atest\.[^.]+\.([^.]+)(?:\.[0-9a-f]+)?\Z")
 _LONGEST_VALUE = 200
 
 
-class Assertion(Value):
+class Assertion(Value, frozen=True):
     name: str
     column: str
     result: str
@@ -21,7 +21,7 @@ class Assertion(Value):
     actual: str
 
 
-class Measurement(Value):
+class Measurement(Value, frozen=True):
     column: str
     name: str
     value: str

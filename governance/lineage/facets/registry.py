@@ -45,7 +45,7 @@ _readers: dict[Place, dict[str, list[tuple[Facet[Any], Reader[Any]]]]] = {place:
 
 
 def facet(place: Place, *keys: str, recurs: bool = True) -> Callable[[Reader[T]], Facet[T]]:
-    """Declare the reader of the facet sent under any of `keys`. It returns None or nothing for a facet that says nothing."""
+    """Declare the reader of the facet sent under any of `keys`. An empty value means that it said nothing."""
 
     def declare(reader: Reader[T]) -> Facet[T]:
         declared: Facet[T] = Facet(reader.__name__.lower(), get_type_hints(reader)["return"], recurs=recurs)

@@ -4,7 +4,7 @@ from governance.lineage.facets.registry import Json, Place, Reading, Value, face
 from governance.lineage.facets.shapes import part, text, whole_number
 
 
-class Commit(Value):
+class Commit(Value, frozen=True):
     snapshot_id: str
     operation: str
     added_records: str

@@ -3,9 +3,11 @@ from pathlib import Path
 from typing import Any
 
 from governance.access.actors import command_actor
+from governance.ledger.projector import catch_up
 from governance.lineage.files import STANDARD_INPUT, Tally, find_files, ingest_files
 from governance.lineage.limits import BadEventError
 from governance.management.base import CustodyCommand, progress
+from governance.management.processes import projector_alongside
 from governance.text import counted, visible
 
 
@@ -27,12 +29,14 @@ class Command(CustodyCommand):
         def refused(file: str, line: int, error: BadEventError) -> None:
             self.say(f"{visible('standard input' if file == STANDARD_INPUT else file)}, line {line}: {error}")
 
-        with progress("Ingesting", total or None) as advance:
+        with progress("Ingesting", total or None) as advance, projector_alongside() as project:
 
-            def advanced(so_far: Tally) -> None:
+            def stored(so_far: Tally) -> None:
+                project()
                 advance(so_far.bytes_read, counted(so_far.stored + so_far.repeated, "event"))
 
-            tally = ingest_files(command_actor("file"), files, refused, advanced)
+            tally = ingest_files(command_actor("file"), files, refused, stored)
+        catch_up()
         self.stdout.write(
             f"{counted(tally.stored, 'event')} stored, {tally.repeated:,} already known, {tally.refused:,} refused."
         )

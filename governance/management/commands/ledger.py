@@ -65,9 +65,7 @@ class Command(CustodyCommand):
         if not check.keyring:
             self.say("This node lacks the ledger's private keys, so it could not check who wrote each row.")
         if not held:
-            self.say(
-                "Whoever holds the keys could rewrite it all. Only a checkpoint kept elsewhere (--checkpoint) shows that."
-            )
+            self.say("A rewrite with the keys would show only against a checkpoint kept elsewhere (--checkpoint).")
 
     def _checkpoint(self, holder: str | None) -> None:
         if holder is not None and not (holder.strip() and holder.isprintable()):
