@@ -47,7 +47,7 @@ class Sheet:
         """Short names for the listed versions, in time order."""
 
     def text(self, cell: Cell, *, before: float = 0, after: float = 0) -> Text:
-        parts: Sequence[Line | str | None] = [cell] if isinstance(cell, str | Line | None) else cell
+        parts: Sequence[Line | str | None] = [cell] if cell is None or isinstance(cell, str | Line) else cell
         lines = [each if isinstance(each, Line) else Line(each) for each in parts if each]
         lines = [each._replace(text=shorten(each.text, _LONGEST_LINE)) for each in lines if each.text]
         return Text(self.fonts, lines, before=before, after=after)

@@ -1,0 +1,191 @@
+import json
+import random
+import re
+import subprocess
+from base64 import b64decode, b64encode
+from io import BytesIO
+
+import msgspec
+import pikepdf
+import pytest
+
+from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+
+from audits.evidence.attachments import Issue
+from audits.render.pdf.packaging import attach, seal
+from audits.verify.steps import Verification
+from governance.ledger.format import tree
+from governance.ledger.format.checkpoint import Checkpoint
+
+from tests.support.events import pipeline, run
+from tests.support.pdfs import attached, attachments_of
+from tests.support.processes import CUSTODY, clean_environment
+
+
+@pytest.fixture
+def report(home):
+    home.ingest(pipeline())
+    return home.report("gold", "--with-payloads")
+
+
+@pytest.fixture(scope="module")
+def stranger(tmp_path_factory):
+    """Another installation's seal key and key file."""
+    folder = tmp_path_factory.mktemp("stranger")
+    keys = subprocess.run(
+        [*CUSTODY, "key"], env=clean_environment(CUSTODY_HOME=folder), capture_output=True, check=True
+    )
+    return (folder / "keys" / "seal.pem").read_bytes(), json.loads(keys.stdout)
+
+
+def failure(home, document, keys=None):
+    """The line of the step that failed."""
+    result = home.run("verify", home.file(document, ".pdf"), "--key", keys or home.keys(), status=1)
+    assert "Result:" not in result.out
+    assert "Subject:" not in result.out
+    return next(line for line in result.out.splitlines() if "FAILED" in line)
+
+
+def resealed(home, report, changes=(), signer=None):
+    """The report with other attachments, sealed again by someone who holds a seal key."""
+    files = attachments_of(report) | dict(changes)
+    blank, pages = pikepdf.new(), BytesIO()
+    blank.add_blank_page()
+    blank.docinfo.Trapped, blank.docinfo.Keywords = pikepdf.Name("/False"), ""
+    blank.save(pages)
+    key, keys = signer or ((home.folder / "keys" / "seal.pem").read_bytes(), json.loads(home.run("key").out))
+    issue = msgspec.json.decode(files["issue.json"], type=Issue)
+    return seal(
+        attach(pages.getvalue(), {k: v for k, v in files.items() if v}, issue), key, keys["seal_certificates"][0]
+    )
+
+
+def test_a_report_verifies_with_no_home_and_no_database(home, report):
+    nowhere = home.scratch / "no-home"
+    lines = home.spawn(
+        "verify", report, "--key", home.keys(), CUSTODY_HOME=str(nowhere), DATABASE_URL="nonsense"
+    ).out.splitlines()
+    assert [line.split(". ")[1] for line in lines[:3]] == ["Seal: passed", "Checkpoint: passed", "Entries: passed"]
+    assert lines[2].endswith("The tree holds the 6 cited leaves. 6 attached payloads matched.")
+    assert lines[4].startswith("Subject: gold (")
+    assert re.fullmatch(r" +high +unknown-origin +raw", lines[7])
+    assert lines[-1].startswith("Result: verified.")
+    assert not nowhere.exists()
+
+
+def test_without_a_pinned_key_it_is_never_called_verified(home, report):
+    printed = home.run("verify", report).out
+    assert "intact, signer not checked" in printed
+    assert "verified" not in printed
+
+
+def test_a_changed_byte_fails(home, report):
+    document = bytearray(report.read_bytes())
+    document[document.index(b"stream") + 20] ^= 1
+    assert failure(home, bytes(document)) == "1. Seal: FAILED. The file has been changed since it was sealed."
+
+
+def test_a_changed_byte_fails_wherever_it_lies_even_inside_the_signature(report):
+    document, rng = report.read_bytes(), random.Random(1)
+    start, end = map(int, re.search(rb"/ByteRange \[0 (\d+) (\d+)", document).groups())
+    used = start + len(document[start : end - 1].rstrip(b"0"))
+    places = [*rng.sample(range(len(document)), 40), *range(start, start + 130, 3), *rng.sample(range(start, used), 60)]
+    for place in (*places, used + 9, end - 2, end - 1, len(document) - 1):
+        original = document[place : place + 1]
+        other = original.lower() if original in b"ABCDEF" and place % 2 else b"2" if original == b"1" else b"1"
+        assert next(Verification(document[:place] + other + document[place + 1 :], None).steps()).passed is False, place
+
+
+@pytest.mark.parametrize("extra", [b"\n", b"junk", b"%" + b"x" * 5000])
+def test_appended_bytes_fail(home, report, extra):
+    assert failure(home, report.read_bytes() + extra).startswith("1. Seal: FAILED.")
+
+
+def test_an_appended_revision_fails(home, report):
+    writer, output = IncrementalPdfFileWriter(BytesIO(report.read_bytes())), BytesIO()
+    writer.update_root()
+    writer.write(output)
+    assert "added to the file after it was sealed" in failure(home, output.getvalue())
+
+
+def test_another_signer_fails(home, report, stranger):
+    forged = resealed(home, report, signer=stranger)
+    assert "sealed by another signer" in failure(home, forged)
+    assert "signer not checked" in home.run("verify", home.file(forged, ".pdf")).out
+
+
+def test_another_ledger_key_fails(home, report, stranger):
+    keys = json.loads(home.run("key").out) | {"ledger_keys": stranger[1]["ledger_keys"]}
+    line = failure(home, report.read_bytes(), home.file(json.dumps(keys)))
+    assert line == "2. Checkpoint: FAILED. It is not signed by the pinned ledger key."
+
+
+def replaced(name, old, new):
+    return lambda files: {name: files[name].replace(old, new, 1)}
+
+
+def edited(name, edit):
+    def change(files):
+        edit(document := json.loads(files[name]))
+        return {name: json.dumps(document).encode()}
+
+    return change
+
+
+def move_a_byte_into_the_salt(payloads):
+    salt, payload = (b64decode(payloads[2][key]) for key in ("salt", "payload"))
+    payloads[2].update(salt=b64encode(salt + payload[:1]).decode(), payload=b64encode(payload[1:]).decode())
+
+
+FORGERIES = {
+    "2. Checkpoint: FAILED. It is not signed": replaced("checkpoint.txt", b"\n6\n", b"\n7\n"),
+    "2. Checkpoint: FAILED. The attachment proofs.json is missing": lambda files: {"proofs.json": None},
+    "2. Checkpoint: FAILED. The attachment proofs.json is malformed": lambda files: {"proofs.json": b"[" * 9999},
+    "3. Entries: FAILED. The evidence is about another checkpoint": replaced(
+        "evidence.json", b'"size": 6', b'"size": 5'
+    ),
+    "3. Entries: FAILED. The leaf of entry 2 is not in": replaced(
+        "proofs.json", b"openlineage.event", b"openlineage.other"
+    ),
+    "3. Entries: FAILED. The evidence cites entry 5, for which": edited(
+        "proofs.json", lambda proofs: proofs["leaves"].pop()
+    ),
+    "3. Entries: FAILED. The attached payload of entry 3": edited(
+        "payloads.json", lambda rows: rows[3].update(payload=rows[4]["payload"])
+    ),
+    "3. Entries: FAILED. The attached payload of entry 2": edited("payloads.json", move_a_byte_into_the_salt),
+}
+
+
+@pytest.mark.parametrize("expected", FORGERIES)
+def test_the_seal_key_alone_cannot_forge_what_the_ledger_holds(home, report, expected):
+    assert failure(home, resealed(home, report, FORGERIES[expected](attachments_of(report)))).startswith(expected)
+
+
+def test_a_report_proves_that_the_ledger_only_grew_since_earlier_ones(home, report):
+    home.ingest(run("sum2", 5, "silver", "gold"))
+    later = home.report("gold")
+    old, new = (Checkpoint.parse(attached(each, "evidence.json")["ledger"]["checkpoint"]) for each in (report, later))
+    (link,) = attached(later, "proofs.json")["consistency"]
+    assert link["checkpoint"] == old.text
+    assert tree.extends(new.root, new.size, old.root, old.size, [b64decode(each) for each in link["proof"]])
+
+
+def test_files_that_are_no_sealed_report_fail_with_a_reason(home, report):
+    unsealed = BytesIO()
+    pikepdf.new().save(unsealed)
+    assert "not a PDF" in failure(home, b"")
+    assert "has no seal" in failure(home, unsealed.getvalue())
+    assert "damaged" in failure(home, report.read_bytes()[:5000])
+
+
+def test_a_key_file_that_windows_saved_is_the_same_key_file(home, report):
+    saved = home.file(home.run("key").out.replace("\n", "\r\n").encode("utf-16"))
+    assert "Result: verified" in home.run("verify", report, "--key", saved).out
+
+
+@pytest.mark.parametrize(
+    "content", ["", "{}", '{"format": "custody-keys/1", "origin": "o", "ledger_keys": [], "seal_certificates": []}']
+)
+def test_a_bad_key_file_is_wrong_usage_and_not_a_failed_report(home, report, content):
+    assert "is not a key file" in home.run("verify", report, "--key", home.file(content), status=2).err

@@ -1,0 +1,64 @@
+import shutil
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from django.conf import settings as configured
+from django.db import connection, connections
+
+from tests.support.databases import name_in, scratch_database
+from tests.support.home import Home
+from tests.support.processes import CUSTODY, clean_environment
+
+
+@pytest.fixture(scope="session")
+def new_home(tmp_path_factory):
+    """A home as the first command leaves it. Tests get copies, because making an RSA key takes a while."""
+    folder = tmp_path_factory.mktemp("new") / "home"
+    with scratch_database(configured.POSTGRESQL) as url:
+        environment = clean_environment(CUSTODY_HOME=folder, DATABASE_URL=url)
+        subprocess.run([*CUSTODY, "key"], env=environment, check=True, capture_output=True)
+        yield folder, url
+
+
+@pytest.fixture
+def homes(new_home, tmp_path, settings, django_db_blocker, capsysbinary):
+    """A function that makes a copy of the new home, and points this process at it.
+
+    Tests commit for real, as the product does, and so can share their home with other processes.
+    """
+    made = []
+
+    def another():
+        folder = shutil.copytree(new_home[0], tmp_path / f"home-{len(made)}")
+        url = stack.enter_context(scratch_database(configured.POSTGRESQL, template=new_home[1]))
+        connections.close_all()
+        connection.settings_dict["NAME"] = name_in(url) if url else folder / "custody.sqlite3"
+        settings.CUSTODY_HOME, settings.CUSTODY_SECRET_FILE = folder, folder / "keys" / "django.secret"
+        storage = settings.STORAGES["default"]
+        settings.STORAGES = {"default": storage | {"OPTIONS": storage["OPTIONS"] | {"location": folder / "reports"}}}
+        made.append(Home(folder, url, tmp_path, capsysbinary))
+        return made[-1]
+
+    with django_db_blocker.unblock(), ExitStack() as stack:
+        yield another
+        connections.close_all()
+
+
+@pytest.fixture
+def home(homes):
+    return homes()
+
+
+@pytest.fixture
+def server(home):
+    with home.serving() as running:
+        yield running
+
+
+@pytest.fixture
+def corpus():
+    if not configured.CORPUS:
+        pytest.skip("CUSTODY_CORPUS is unset")
+    return Path(configured.CORPUS)

@@ -1,0 +1,135 @@
+"""Seeded properties, on histories that mix every kind of event and often tie in time."""
+
+import json
+import random
+
+import pytest
+
+from tests.support import events as ol
+
+NAMES = [f"t{number}" for number in range(7)]
+AT = ("--at", ol.hour(30))
+SEEDS = range(12)
+
+
+def random_dataset(rng, name):
+    choices = {
+        "ownership": lambda: ol.owned_by(rng.choice("abc")) if rng.random() < 0.8 else ol.DELETED,
+        "schema": lambda: ol.schema(*rng.sample("xyz", 2)),
+        "tags": lambda: {"tags": [{"key": "pii", "value": rng.choice(["true", "false"]), "field": rng.choice("xy")}]},
+        "version": lambda: {"datasetVersion": rng.choice("123")},
+        "columnLineage": lambda: ol.column_lineage(x=f"{rng.choice(NAMES)}.y", y=f"~{rng.choice(NAMES)}.x"),
+        "dataQualityAssertions": lambda: {
+            "assertions": [{"assertion": rng.choice("pq"), "success": rng.random() < 0.6}]
+        },
+        "dataQualityMetrics": lambda: {"rowCount": rng.randrange(3)},
+        "lifecycleStateChange": lambda: ol.lifecycle(rng.choice(["OVERWRITE", "OVERWRITE", "ALTER", "DROP"])),
+        "datasetType": lambda: {"datasetType": rng.choice(["VIEW", "TABLE", "TABLE"])},
+        "dbt_model": lambda: {"config": {"materialized": rng.choice(["table", "incremental"])}},
+    }
+    return ol.table(name, **{key: make() for key, make in choices.items() if rng.random() < 0.15})
+
+
+def random_history(seed):
+    rng, events = random.Random(seed), []
+
+    def some(most):
+        return [random_dataset(rng, name) for name in rng.sample(NAMES, rng.randint(0, most))]
+
+    for number in range(24):
+        start, job = rng.randrange(34), f"job{rng.randrange(5)}"
+        run_id = f"r{number if rng.random() < 0.95 else 0}"
+        options = {
+            "job": job,
+            "parent": f"r{rng.randrange(30)}" if rng.random() < 0.3 else None,
+            "producer": rng.choice(["tool 1.0", "tool 2.0", "other"]),
+            "job_facets": ol.STREAMING if rng.random() < 0.08 else {"sql": {"query": rng.choice("ab")}},
+        }
+        for state in rng.choices(["START", "COMPLETE", "COMPLETE", "COMPLETE", "RUNNING", "FAIL"], k=rng.randint(1, 3)):
+            events.append(ol.event(run_id, state, start + rng.randrange(3), some(2), some(2), **options))
+    for name in NAMES:
+        time, other = rng.randrange(34), rng.choice(NAMES)
+        extras = [ol.renamed(time, name, other), ol.job_event(f"job{rng.randrange(6)}", time, some(2), some(2))]
+        extras.append(
+            ol.dataset_event(
+                time,
+                ol.table(name, symlinks=ol.symlink(rng.choice([other, "place"]), rng.choice(["TABLE", "LOCATION"]))),
+            )
+        )
+        events += [ol.dataset_event(time, random_dataset(rng, name)), *(each for each in extras if rng.random() < 0.3)]
+    return events
+
+
+def without_arrival(value):
+    """All of an answer but what rightly depends on when and from whom events came."""
+    if isinstance(value, dict):
+        return {
+            k: without_arrival(v) for k, v in value.items() if k not in ("entries", "ledger", "senders", "producers")
+        }
+    return [without_arrival(each) for each in value] if isinstance(value, list) else value
+
+
+def chains(home):
+    traces = {name: home.trace(name, "--downstream", *AT) for name in NAMES[:3]}
+    return without_arrival({"reports": {name: home.evidence(name, *AT) for name in NAMES}, "traces": traces})
+
+
+def evidence_bytes(home, size):
+    return [home.report(name, *AT, "--ledger-size", size, ending=".json").read_bytes() for name in NAMES[:4]]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_any_order_duplication_and_batching_gives_the_same_chain(homes, client, seed):
+    events, rng = random_history(seed), random.Random(seed)
+    (home := homes()).ingest(events)
+    expected = chains(home)
+    assert any(len(each["versions"]) > 1 for each in expected["reports"].values())
+
+    home = homes()
+    headers = {"Authorization": f"Bearer {home.token()}"}
+    jumbled = events + rng.choices(events, k=30)
+    rng.shuffle(jumbled)
+    while jumbled:
+        size = rng.randint(1, 20)
+        batch, jumbled = jumbled[:size], jumbled[size:]
+        if rng.random() < 0.5:  # another sender, so that some repeats are stored as well as dropped
+            assert (
+                client.post("/api/v1/lineage/batch", json.dumps(batch), "application/json", headers=headers).status_code
+                == 200
+            )
+        else:
+            home.ingest(batch)
+    assert chains(home) == expected
+
+
+@pytest.mark.parametrize("seed", SEEDS[:4])
+def test_rebuild_gives_the_same_evidence_byte_for_byte(home, seed):
+    home.ingest(random_history(seed))
+    before = evidence_bytes(home, size := home.size())
+    home.run("rebuild")
+    assert evidence_bytes(home, size) == before
+
+
+@pytest.mark.parametrize("seed", SEEDS[:6])
+def test_later_entries_never_change_the_evidence_for_an_earlier_cut(home, seed):
+    home.ingest(random_history(seed))
+    before = evidence_bytes(home, size := home.size())
+    refused = {"outputs": [ol.table(name) for name in NAMES]}
+    home.ingest(random_history(seed + 100), ol.run("late1", 1, "T0", "T1"), refused, status=1)
+    home.run("ledger", "checkpoint", "--held-by", "the auditor")
+    assert evidence_bytes(home, size) == before
+    assert evidence_bytes(home, home.size()) != before
+
+
+def test_evidence_does_not_depend_on_the_process_that_makes_it(home):
+    home.ingest(random_history(1))
+    size = home.size()
+    for seed in "12":
+        home.spawn("report", "t0", *AT, "--ledger-size", size, "-o", "again.json", PYTHONHASHSEED=seed)
+        assert (home.scratch / "again.json").read_bytes() == evidence_bytes(home, size)[0]
+
+
+@pytest.mark.parametrize("seed", SEEDS[:4])
+def test_any_history_makes_a_report_that_verifies(home, seed):
+    home.ingest(random_history(seed))
+    assert "Result: verified" in home.run("verify", home.report("t1", *AT), "--key", home.keys()).out

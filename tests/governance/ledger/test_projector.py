@@ -1,0 +1,96 @@
+import pytest
+from django.db import connection
+
+from governance.access.actors import command_actor
+from governance.errors import RefusalError
+from governance.ledger import projector
+from governance.ledger.append import Draft, append
+from governance.ledger.models import Cursor, Fact, SharedFact
+from governance.ledger.redaction import redact
+from governance.lineage.models import MentionFact
+from governance.lineage.names import Name
+from tests.support.events import NAMESPACE, dataset_event, owned_by, pipeline, table
+from tests.support.payloads import entries_in
+
+
+def all_facts():
+    models = (*projector.models_of(Fact), *projector.models_of(SharedFact))
+    return {model.__name__: set(model.objects.values_list()) for model in models}
+
+
+def test_rebuild_gets_the_same_facts_back_whatever_the_batch_size(home, monkeypatch):
+    home.run("ingest", "tests/data/dbt-default.jsonl.gz")
+    before = all_facts()
+    MentionFact.objects.filter(entry=5).delete()
+    monkeypatch.setattr(projector, "BATCH_ENTRIES", 3)
+    assert home.run("rebuild").out == "32 entries projected, 0 set aside.\n"
+    assert all_facts() == before
+
+
+def test_facts_from_another_version_are_projected_again_before_any_answer(home):
+    home.ingest(pipeline())
+    MentionFact.objects.all().delete()
+    Cursor.objects.update(version=0)
+    assert home.trace("gold").names == ["gold", "raw", "silver"]
+
+
+def test_an_answer_that_a_rebuild_cut_across_is_worked_out_again(home):
+    home.ingest(pipeline())
+    drops = [projector.drop_facts]
+
+    def count():
+        if drops:
+            drops.pop()()
+        return MentionFact.objects.count()
+
+    assert projector.read_facts(6, count) == 8
+
+
+def test_an_entry_that_cannot_be_projected_is_set_aside_and_stops_nothing(home):
+    actor = command_actor()
+    append([Draft.of(actor, "openlineage.event", b"not json"), Draft.of(actor, "from.the-future", b"{}")])
+    home.ingest(pipeline())
+    evidence = home.evidence("gold")
+    assert evidence.names == ["gold", "raw", "silver"]
+    assert [
+        (each["dataset"], each["entries"]) for each in evidence["findings"] if each["rule"] == "missing-evidence"
+    ] == [(None, [2, 3])]
+    assert "Entry 3 is set aside" in home.run("ledger", "verify").err
+    assert home.run("rebuild", status=1).out == "8 entries projected, 2 set aside.\n"
+
+
+def test_a_redacted_entry_is_gone_from_every_cut_while_its_proofs_hold(home):
+    claim = dataset_event(0, table("silver", ownership=owned_by("leaver@example.com")))
+    home.ingest(pipeline(), claim)
+    old_report, keys = home.report("gold"), home.keys()
+    held = home.file(home.run("ledger", "checkpoint").out)
+    assert home.evidence("gold", "--ledger-size", "7").owners("silver") == ["leaver@example.com"]
+
+    by_entry = redact(command_actor(), 6, "asked for", [Name(NAMESPACE, "silver").key])
+
+    assert home.ingest(claim).out.startswith("0 events stored"), "redelivery must not bring it back"
+    for cut in (["--ledger-size", "7"], []):
+        evidence = home.evidence("gold", *cut)
+        assert (evidence.owners("silver"), evidence.raised("missing-evidence")) == ([], {"silver"})
+    assert evidence.finding("missing-evidence", "silver")["entries"] == [6, by_entry]
+    assert b"leaver" not in repr(all_facts()).encode() + b"".join(each.body for each in entries_in(home))
+    assert "1 redacted" in home.run("ledger", "verify", "--checkpoint", held).out
+    for report in (old_report, home.report("gold", "--with-payloads")):
+        home.run("verify", report, "--key", keys)
+    before = all_facts()
+    home.run("rebuild")
+    assert all_facts() == before
+
+
+def test_the_ledgers_own_records_cannot_be_redacted(home):
+    with pytest.raises(RefusalError, match="ledger's own"):
+        redact(command_actor(), 0, "no", [])
+
+
+def test_a_commit_waits_for_the_disk(home):
+    setting, durable = {"sqlite": ("PRAGMA synchronous", 2), "postgresql": ("SHOW synchronous_commit", "on")}[
+        connection.vendor
+    ]
+    with connection.cursor() as cursor:
+        cursor.execute(setting)
+        assert cursor.fetchone() == (durable,)
