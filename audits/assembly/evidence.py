@@ -11,24 +11,24 @@ from audits.evidence.conclusions import Evidence
 from audits.findings.judging import judge
 from governance import __version__
 from governance.chain.columns import ColumnTrace, upstream_of
-from governance.chain.datasets import Tenure
+from governance.chain.datasets import Dataset
 from governance.chain.downstream import downstream
 from governance.chain.graph import Graph
 from governance.chain.history import Archive
 from governance.chain.profiles import consumers_of, named, profiles
-from governance.chain.tracing import column_ref, edges_of, hops_of, influence_of, reported_columns
+from governance.chain.tracing import column_ref, edges_of, hops_of, influence_of, reported_columns, schemas_of
 from governance.chain.values import ColumnHop, Profile
 from governance.chain.walk import walk
 from governance.instants import Instant, moment_of
 
 
-def evidence_for(archive: Archive, subject: Tenure, *, limit: int, since: Instant | None, full: bool) -> Evidence:
+def evidence_for(archive: Archive, subject: Dataset, *, limit: int, since: Instant | None, full: bool) -> Evidence:
     graph, size = walk(archive, subject, limit=limit, since=since), archive.cut.ledger_size
     datasets = profiles(archive, graph.datasets)
     runs = runs_of(archive, graph)  # first, because it fetches every run's family at once
     quality = quality_evidence(archive, graph)
     senders, producers = record.voices_of(archive, graph)
-    columns, hops = _columns(graph, datasets[0])
+    columns, hops = _columns(graph, datasets)
     chain = Chain(
         format=FORMAT,
         at=moment_of(archive.cut.at),
@@ -62,12 +62,12 @@ def evidence_for(archive: Archive, subject: Tenure, *, limit: int, since: Instan
     return judge(chain)
 
 
-def _columns(graph: Graph, subject: Profile) -> tuple[tuple[SubjectColumn, ...], tuple[ColumnHop, ...]]:
-    """The columns of the version's own schema; else those that its lineage names."""
-    names = [each.name for each in subject.columns] or reported_columns(graph, graph.subject.dataset)
-    every, columns = ColumnTrace(), []
+def _columns(graph: Graph, datasets: tuple[Profile, ...]) -> tuple[tuple[SubjectColumn, ...], tuple[ColumnHop, ...]]:
+    """The columns of the subject's schema; else those that its lineage names."""
+    names = [each.name for each in datasets[0].columns] or reported_columns(graph, graph.subject.dataset)
+    every, columns, schemas = ColumnTrace(), [], schemas_of(graph, datasets)
     for name in dict.fromkeys(names):
-        trace = upstream_of(graph, name)
+        trace = upstream_of(graph, name, schemas)
         every.hops |= trace.hops
         sources = (each for each in trace.origins if each.dataset is not graph.subject.dataset)
         columns.append(
@@ -80,11 +80,11 @@ def _columns(graph: Graph, subject: Profile) -> tuple[tuple[SubjectColumn, ...],
     return tuple(columns), hops_of(every)
 
 
-def _readers(archive: Archive, subject: Tenure, limit: int) -> Iterator[Reader]:
+def _readers(archive: Archive, subject: Dataset, limit: int) -> Iterator[Reader]:
     reach, at = downstream(archive, subject, limit=limit, depth=1), archive.cut.at
     for flow in reach.flows:
         name, owners = (
-            flow.target.name_at(reach.datasets[flow.target], at),
+            flow.target.name_at(at),
             archive.history(flow.target).ownership.at(at),
         )
         yield Reader(

@@ -1,5 +1,6 @@
 """What happened around the chain's versions, as evidence."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -10,7 +11,9 @@ from governance.chain import surroundings
 from governance.chain.datasets import Dataset
 from governance.chain.graph import Graph, Read
 from governance.chain.history import Archive
+from governance.chain.versions import Change, Write
 from governance.instants import Instant, moment_of
+from governance.lineage.facets import quality
 from governance.lineage.runs import Run
 from governance.lineage.statements import Role
 
@@ -18,8 +21,16 @@ from governance.lineage.statements import Role
 def incidents_of(archive: Archive, graph: Graph) -> tuple[Incident, ...]:
     """In time order. One that bears on several versions is listed once."""
     found: dict[Incident, set[str]] = {}
-    around_reads = (each for read in graph.reads for each in _around(archive, read))
-    for incident in (*around_reads, *_twins(archive, graph), *_of_datasets(archive, graph)):
+    reads: dict[Dataset, list[Read]] = defaultdict(list)
+    for read in graph.reads:
+        reads[read.dataset].append(read)
+    around = (
+        incident
+        for dataset, group in reads.items()
+        for find in (_other_writes, _changes)
+        for incident in find(archive, dataset, group)
+    )
+    for incident in (*around, *_twins(archive, graph), *_of_datasets(archive, graph)):
         found.setdefault(replace(incident, versions=()), set()).update(incident.versions)
     merged = (replace(incident, versions=tuple(sorted(versions))) for incident, versions in found.items())
     return tuple(sorted(merged, key=_order))
@@ -41,19 +52,38 @@ def _base(dataset: Dataset, time: Instant, run: Run | None, versions: tuple[str,
     )
 
 
-def _around(archive: Archive, read: Read) -> Iterator[Incident]:
-    versions = version_ids(read.nodes[:1])
-    for write in surroundings.attempts_before(archive, read):
+def _other_writes(archive: Archive, dataset: Dataset, reads: list[Read]) -> Iterator[Incident]:
+    attempts: dict[Write, list[str]] = defaultdict(list)
+    for read in reads:
+        versions = version_ids(read.nodes[:1])
+        for write in surroundings.attempts_before(archive.history(dataset).timeline, read):
+            attempts[write] += versions
+        for write in surroundings.concurrent_writes(archive, read):
+            yield replace(_base(dataset, write.time, write.run, versions), kind="concurrent")
+    for write, affected in attempts.items():
         conflict = " and as ".join(write.run.outcomes) if len(write.run.outcomes) > 1 else None
-        yield replace(_base(read.dataset, write.run.until, write.run, versions), kind="attempt", note=conflict)
-    for write in surroundings.concurrent_writes(archive, read):
-        yield replace(_base(read.dataset, write.time, write.run, versions), kind="concurrent")
-    for change in surroundings.changes_since(archive, read):
-        kind = "change"
-        if change.change == "DROP":
-            kind = "remade" if surroundings.is_made_again(archive, read, change) else "drop"
-        base = _base(read.dataset, change.time, change.run, versions)
-        yield replace(base, kind=kind, note=change.change, entries=change.entries)
+        yield replace(_base(dataset, write.run.until, write.run, tuple(affected)), kind="attempt", note=conflict)
+
+
+def _changes(archive: Archive, dataset: Dataset, reads: list[Read]) -> Iterator[Incident]:
+    """A version is tied only to the first drop after it, or to a truncation before its read."""
+    timeline, at = archive.history(dataset).timeline, archive.cut.at
+    affected: dict[Change, list[str]] = defaultdict(list)
+    for read in reads:
+        wipe = timeline.first_wipe_after(surroundings.version_time(read))
+        while wipe and wipe.change != "DROP" and wipe.time > read.reader.start:
+            wipe = timeline.first_wipe_after(wipe.time)
+        if wipe:
+            affected[wipe] += version_ids(read.nodes[:1])
+    since = min(map(surroundings.version_time, reads))
+    last_read = max((read.reader.start for read in reads if read.into), default=since)
+    for change in timeline.changes:
+        if since < change.time <= at:
+            kind = "emptied" if change.change == "TRUNCATE" else "change"
+            if change.change == "DROP":
+                kind = "remade" if surroundings.is_made_again(timeline, change, at, last_read) else "drop"
+            base = _base(dataset, change.time, change.run, tuple(affected[change]))
+            yield replace(base, kind=kind, note=change.change, entries=change.entries)
 
 
 def _twins(archive: Archive, graph: Graph) -> Iterator[Incident]:
@@ -74,9 +104,8 @@ def _of_datasets(archive: Archive, graph: Graph) -> Iterator[Incident]:
                 yield replace(base, kind="rename", note=note, entries=rename.entries)
         history = archive.history(dataset)
         future = [(said.time, said.entry) for each in history.writes for said in each.run.events if not said.plausible]
-        future += [
-            (each.time, each.entry) for each in history.mentions if each.role == Role.SUBJECT and not each.rank[0]
-        ]
+        telling = (each for each in history.mentions if each.role == Role.SUBJECT or quality.ASSERTIONS in each.facets)
+        future += [(each.time, each.entry) for each in telling if not each.rank[0]]
         if future:
             base = _base(dataset, max(future)[0], None)
             yield replace(base, kind="future-time", entries=cited(entry for _, entry in future))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from audits.evidence.attachments import Consistency, Inclusion, Payload, Proofs
+from governance.errors import RefusalError
 from governance.ledger.checkpoints import checkpoint_at, sign_checkpoint
 from governance.ledger.format import tree
 from governance.ledger.format.checkpoint import Checkpoint
@@ -11,9 +12,10 @@ from governance.ledger.format.note import Note
 from governance.ledger.integrity import checked_payload
 from governance.ledger.keyring import keyring_for
 from governance.ledger.keys import rotation_notes
-from governance.ledger.models import Head, Redaction
+from governance.ledger.models import Head
+from governance.ledger.projector import entries_with_wrong_facts
 from governance.ledger.proofs import consistency_proof, inclusion_proofs
-from governance.ledger.storage import DamagedEntryError, entries_at
+from governance.ledger.storage import DamagedEntryError, entries_at, require_redacted
 
 
 class Proven(NamedTuple):
@@ -23,7 +25,7 @@ class Proven(NamedTuple):
 
 
 def prove(cited: Set[int], size: int, earlier_sizes: Iterable[int], *, with_payloads: bool) -> Proven:
-    """Check each cited entry against its leaf and the signed root. Raises DamagedEntryError for one that fails."""
+    """Check each cited entry against its leaf, the signed root and its facts. Raises RefusalError if one fails."""
     note = sign_checkpoint(size)
     root, keyring = Checkpoint.parse(note.text).root, keyring_for(Head.objects.get())
     paths = inclusion_proofs(cited, size)
@@ -32,13 +34,15 @@ def prove(cited: Set[int], size: int, earlier_sizes: Iterable[int], *, with_payl
         index, payload = entry.position, checked_payload(entry, keyring)
         if not tree.includes(root, size, index, entry.leaf_hash, paths[index]):
             raise DamagedEntryError(index, "can't be proved to be in the ledger's tree")
-        if payload is None and not Redaction.objects.filter(entry=index).exists():
-            raise DamagedEntryError(index, "has lost its payload")
+        if payload is None:
+            require_redacted(index)
         leaves.append(Inclusion(index=index, leaf=entry.leaf.encode().decode(), proof=tuple(paths[index])))
         if with_payloads and payload is not None and entry.salt is not None:
             payloads.append(Payload(index=index, salt=entry.salt, payload=payload))
     if missing := cited - {each.index for each in leaves}:
         raise DamagedEntryError(min(missing), "is missing")
+    if (wrong := next(entries_with_wrong_facts(entries_at(cited)), None)) is not None:
+        raise RefusalError(f"The facts of ledger entry {wrong} are not those that it gives. Run `custody rebuild`.")
     proofs = Proofs(
         format="custody-proofs/1",
         ledger_key=str(keyring.public_key),

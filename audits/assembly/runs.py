@@ -81,7 +81,7 @@ def versions_of(archive: Archive, graph: Graph) -> tuple[shown.Version, ...]:
 
 def _version(archive: Archive, write: Write, node: Node) -> shown.Version:
     history = archive.history(node.dataset)
-    owners, timeline = history.ownership.at(write.time), history.timeline(write.tenure)
+    owners, timeline = history.ownership.at(write.time), history.timeline
     # Of the writes that may remain, only the nearest is cited: there may be years of them.
     nearest = timeline.versions[timeline.remaining_before(write)[-1]].run.entries if node.may_remain else ()
     return shown.Version(
@@ -127,11 +127,12 @@ def reads_of(graph: Graph) -> tuple[shown.Read, ...]:
 
 def ends_of(archive: Archive, graph: Graph) -> tuple[shown.End, ...]:
     entries: dict[tuple[Dataset, bool], set[int]] = {}
+    adrift = _declared_in_circles(graph)
     for read in graph.reads:
         for node in read.nodes:
             # A run that reads its own output before any recorded write is a partial history, not an origin.
-            is_own = read.into is not None and read.into.dataset is node.dataset
-            if node.cut_short or not (node.write or node.reads or is_own):
+            is_own = read.into is not None and read.into.write is not None and read.into.dataset is node.dataset
+            if node.cut_short or (not (node.write or is_own) and (not node.reads or node in adrift)):
                 entries.setdefault((node.dataset, node.cut_short), set()).update(read.entries)
     at = archive.cut.at
     return tuple(
@@ -146,3 +147,11 @@ def ends_of(archive: Archive, graph: Graph) -> tuple[shown.End, ...]:
         )
         for (dataset, cut_short), group in entries.items()
     )
+
+
+def _declared_in_circles(graph: Graph) -> set[Node]:
+    """Datasets with no writer whose declared inputs lead only to more of their kind."""
+    adrift = {node for node in graph.nodes if node.reads and not node.write and not node.cut_short}
+    while grounded := {n for n in adrift if any(each not in adrift for read in n.reads for each in read.nodes)}:
+        adrift -= grounded
+    return adrift

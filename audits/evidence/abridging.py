@@ -13,15 +13,16 @@ LISTED_EARLIER_WRITES = 100
 
 
 def abridge(chain: Chain, exceptions: Set[str]) -> tuple[Chain, tuple[Summary, ...]]:
-    """Keep each dataset's newest version, the 100 before it, and the versions in `exceptions`."""
+    """Keep each dataset's newest version and the 100 before it, the subject's own inputs, and the `exceptions`."""
     by_dataset: dict[str, list[Version]] = defaultdict(list)
     for version in chain.versions:
         by_dataset[version.dataset].append(version)
+    listed = {each.id for versions in by_dataset.values() for each in versions[-LISTED_EARLIER_WRITES - 1 :]}
+    listed |= _with_inputs(chain, {chain.subject.version or ""}) | exceptions
     groups: dict[tuple[str, Named | None], list[Version]] = defaultdict(list)
-    for versions in by_dataset.values():
-        for version in versions[: -LISTED_EARLIER_WRITES - 1]:
-            if version.id not in exceptions and version.id != chain.subject.version:
-                groups[version.dataset, version.job].append(version)
+    for version in chain.versions:
+        if version.id not in listed:
+            groups[version.dataset, version.job].append(version)
     if not groups:
         return chain, ()
     gone = {version.id for group in groups.values() for version in group}
@@ -53,3 +54,16 @@ def abridge(chain: Chain, exceptions: Set[str]) -> tuple[Chain, tuple[Summary, .
         measurements=tuple(each for each in chain.measurements if each.version not in gone),
     )
     return shorter, summaries
+
+
+def _with_inputs(chain: Chain, versions: set[str]) -> set[str]:
+    """These, and all that they were made from, leaving aside the earlier writes that they kept."""
+    inputs: dict[str, list[str]] = defaultdict(list)
+    for read in chain.reads:
+        if read.dataset != read.into:
+            inputs[read.into_version or read.into] += read.versions[:1] or [read.dataset]
+    level = {*versions, chain.subject.dataset}
+    while level:
+        versions = versions | level
+        level = {each for version in level for each in inputs[version]} - versions
+    return versions

@@ -105,7 +105,7 @@ class End(Shown, frozen=True, kw_only=True):
 class Incident(Shown, frozen=True, kw_only=True):
     """Something that happened to a dataset in the chain, and is not one of its versions."""
 
-    kind: Literal["attempt", "concurrent", "twin", "future-time", "rename", "drop", "remade", "change"]
+    kind: Literal["attempt", "concurrent", "twin", "future-time", "rename", "drop", "remade", "emptied", "change"]
     dataset: str
     time: datetime
     run: RunRef | None

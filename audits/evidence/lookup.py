@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import datetime
 
 from audits.evidence.chain import Chain, Run, Version
-from governance.text import shorten
+from governance.text import shorten_name
 
 LONGEST_NAME = 200
 
@@ -14,17 +14,17 @@ class Lookup:
         self.datasets = {each.id: each for each in chain.datasets}
         self.versions = {each.id: each for each in chain.versions}
         self._runs = {(each.run_id, each.job): each for each in chain.runs}
-        self._uses = Counter(shorten(each.name, LONGEST_NAME) for each in chain.datasets)
-        self._full_uses = Counter((shorten(each.name, LONGEST_NAME), each.namespace) for each in chain.datasets)
+        self._uses = Counter(shorten_name(each.name, LONGEST_NAME) for each in chain.datasets)
+        self._full_uses = Counter((shorten_name(each.name, LONGEST_NAME), each.namespace) for each in chain.datasets)
 
     def name(self, dataset_id: str) -> str:
         """With its namespace, and then its id, where the chain holds another of that name."""
         dataset = self.datasets[dataset_id]
-        name = shorten(dataset.name, LONGEST_NAME)
+        name = shorten_name(dataset.name, LONGEST_NAME)
         if self._uses[name] == 1:
-            return name
+            return name or "(no name)"
         apart = f", {dataset.id[:6]}" if self._full_uses[name, dataset.namespace] > 1 else ""
-        return f"{name} ({shorten(dataset.namespace, LONGEST_NAME)}{apart})"
+        return f"{name} ({shorten_name(dataset.namespace, LONGEST_NAME)}{apart})"
 
     def writer(self, version: Version) -> Run | None:
         return self._runs[version.run_id, version.job] if version.run_id and version.job else None

@@ -33,7 +33,7 @@ def failed_run(chain: Chain) -> Iterator[Gap]:
 @rule(
     "history-rewritten",
     "high",
-    "A table was dropped and made again",
+    "A table was emptied, or dropped and made again",
     advice="Keep a copy of the version that was used, or a record of why it was dropped.",
     applies=lambda chain: chain.versions,
 )
@@ -41,7 +41,11 @@ def history_rewritten(chain: Chain) -> Iterator[Gap]:
     for each in chain.incidents:
         if each.kind == "remade" and each.versions:
             detail = f"It was dropped at {when(each.time)}, after the version in this chain, and was there again later."
-            yield Gap(each.dataset, detail, each.entries, each.versions)
+        elif each.kind == "emptied" and each.versions:
+            detail = f"It was emptied at {when(each.time)}, between the version in this chain and its read."
+        else:
+            continue
+        yield Gap(each.dataset, detail, each.entries, each.versions)
 
 
 @rule(

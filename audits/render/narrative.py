@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from audits.evidence.conclusions import Evidence
 from audits.evidence.lookup import Lookup, when
-from governance.text import counted, shorten
+from governance.text import counted, shorten, shorten_name
 
 _MOST_NAMED = 3
 _LONGEST_NAME = 60
 
 
 def listed(names: Sequence[str], most: int = _MOST_NAMED) -> str:
-    shown = [shorten(name, _LONGEST_NAME) for name in names[:most]]
+    shown = [shorten_name(name, _LONGEST_NAME) for name in names[:most]]
     if len(names) > most:
         shown.append(f"{len(names) - most:,} more")
     return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
@@ -26,22 +26,32 @@ def _last_step(evidence: Evidence, lookup: Lookup) -> str:
     if version is None or version.job is None:
         return f"No write of this dataset is recorded up to {when(evidence.at)}."
     job, time = f"the job “{shorten(version.job.name, 80)}”", when(version.time)
+    run = lookup.writer(version)
     if version.kind == "view":
-        return f"This is a view, which holds no data of its own; {job} reported defining it at {time}."
-    if version.kind == "stream":
-        return f"This dataset is written continuously by {job}, which reported starting at {time}."
-    return f"The last recorded write of this dataset was reported by {job} at {time}."
+        told = f"This is a view, which holds no data of its own; {job} reported defining it at {time}"
+    elif version.kind == "stream" and run and run.ended and run.ended <= evidence.at:
+        told = f"The streaming run of {job} reported writing this dataset from {time} to {when(run.ended)}"
+    elif version.kind == "stream":
+        told = f"The streaming run of {job} reported writing this dataset from {time} on, and no end by this time"
+    else:
+        told = f"The last recorded write of this dataset was reported by {job} at {time}"
+    verbs = {"drop": "dropped", "remade": "dropped", "emptied": "emptied"}
+    gone = [each for each in evidence.incidents if each.kind in verbs and version.id in each.versions]
+    return told + "".join(f"; it was then {verbs[each.kind]} at {when(each.time)}" for each in gone[:1]) + "."
 
 
 def _path(evidence: Evidence, lookup: Lookup) -> str:
     others = len(evidence.datasets) - 1
+    is_partial = evidence.truncated or any(read.before_since for read in evidence.reads)
+    if not others and (is_partial or any(each.may_remain for each in evidence.versions)):
+        return "No other dataset feeds it in the writes that were followed."
     if not others:
-        return "No other dataset is recorded as feeding it."
+        return f"No other dataset is recorded as feeding {'that write' if evidence.versions else 'it'}."
     fed = {edge.target for edge in evidence.edges if edge.source != edge.target}
     cut = {end.dataset for end in evidence.ends if end.reason == "limit"}
     starts = [lookup.name(each.id) for each in evidence.datasets[1:] if each.id not in fed | cut]
     ending = f", and begins at {listed(sorted(starts))}" if starts else ""
-    so_far = " as far as it was followed" * evidence.truncated
+    so_far = " as far as it was followed" * is_partial
     return f"The recorded chain behind it{so_far} holds {counted(others, 'other dataset')}{ending}."
 
 
@@ -50,7 +60,13 @@ def _certainty(evidence: Evidence) -> str:
     origins = f"the origin of {counted(unknown, 'dataset')} is unknown"
     pinned = evidence.coverage.inputs_pinned
     if not pinned.whole:
-        return f"No input was reported, and {origins}." if unknown else "The job that wrote it reported no inputs."
+        if evidence.truncated:
+            return "The walk reached its limit before any input."
+        if unknown:
+            return "Its origin is unknown."
+        if origin := evidence.datasets[0].origin:
+            return f"It is a {origin.system} ({origin.basis})."
+        return f"The job that wrote it reported no {'other ' * bool(evidence.reads)}inputs."
     inputs = counted(pinned.whole, "input")
     if pinned.part == pinned.whole:
         versions = "Each job along the way named the version that it read"

@@ -13,7 +13,7 @@ from audits.reports.kinds import DOWNLOADED, Downloaded
 from audits.reports.models import Report
 from governance.chain.cut import Cut
 from governance.chain.history import Archive
-from governance.chain.subjects import find_subject
+from governance.chain.subjects import find_name
 from governance.errors import BusyError, RefusalError, UsageError
 from governance.instants import Instant
 from governance.ledger.append import Actor
@@ -60,13 +60,8 @@ def request_report(actor: Actor, question: Question, ledger_size: int, file_form
     waiting = Report.objects.filter(requester_id=actor.id, status__in=(Report.Status.QUEUED, Report.Status.RUNNING))
     if waiting.count() >= settings.CUSTODY_MAX_WAITING_REPORTS:
         raise BusyError("Too many of your reports are waiting (CUSTODY_MAX_WAITING_REPORTS). Is a worker running?")
-
-    def names() -> tuple[str, str]:
-        """As the ledger has them: what was typed may hold a password."""
-        archive = Archive(Cut(question.at, ledger_size))
-        return archive.facts.names[find_subject(archive, question.subject, question.namespace).key]
-
-    namespace, subject = read_facts(ledger_size, names)
+    cut = Cut(question.at, ledger_size)
+    namespace, subject = read_facts(ledger_size, lambda: find_name(Archive(cut), question.subject, question.namespace))
     stored = msgspec.json.encode(msgspec.structs.replace(question, subject=subject, namespace=namespace))
     return Report.objects.create(
         requester_id=actor.id, via=actor.via, format=file_format, ledger_size=ledger_size, question=stored

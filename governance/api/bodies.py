@@ -73,7 +73,7 @@ def _limited(read: Reader, limit: int) -> Reader:
 
 def read_small_json(request: Request) -> Any:
     try:
-        return read_json(Body(request, SMALL_BODY_BYTES).whole(), _SMALL_BODY_NESTING)
+        return read_json(Body(request, SMALL_BODY_BYTES).whole(), _SMALL_BODY_NESTING).value
     except OverLimitError:
         raise StatusError(413, f"The body is over {SMALL_BODY_BYTES:,} bytes.") from None
     except BadEventError as error:

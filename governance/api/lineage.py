@@ -105,7 +105,7 @@ class BatchView(APIView):
 def _read_batch(request: Request, limits: Limits) -> list[Piece]:
     try:
         body = Body(request, limits.batch_bytes)
-        splitter = Splitter(body.read, limits)
+        splitter = Splitter(body.read, limits, one_array=True)
         pieces = list(islice(splitter, limits.batch_events + 1))
     except OverLimitError:
         raise TooLargeError("batch", limits.batch_bytes, "bytes", "CUSTODY_MAX_BATCH_BYTES") from None

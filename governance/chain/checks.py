@@ -1,5 +1,6 @@
 """Which checks and measurements belong to the versions in a chain, and which of them stand."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -28,11 +29,19 @@ class Inspection(NamedTuple):
     assertions: list[Assertion]
     measurements: list[Measurement]
     entries: tuple[int, ...]
+    plausible: bool
 
     @property
-    def order(self) -> tuple[Instant, str, tuple[str, ...], list[Assertion], list[Measurement]]:
+    def order(self) -> tuple[bool, Instant, str, tuple[str, ...], list[Assertion], list[Measurement]]:
         run = self.run
-        return self.time, run.id if run else "", run.job if run else (), self.assertions, self.measurements
+        return (
+            self.plausible,
+            self.time,
+            run.id if run else "",
+            run.job if run else (),
+            self.assertions,
+            self.measurements,
+        )
 
 
 class Result(NamedTuple):
@@ -81,24 +90,26 @@ def _inspections(archive: Archive, history: History, tested: set[str]) -> Iterat
             times.append(run.until)
         time = max(times, default=mentions[0].time)
         entries.update(run.entries if run else ())
-        return Inspection(
-            time, run, version, assertions, facets.get(quality.MEASUREMENTS) or [], tuple(sorted(entries))
+        measurements, plausible = (
+            facets.get(quality.MEASUREMENTS) or [],
+            any(each.rank[0] for each in telling or mentions),
         )
+        return Inspection(time, run, version, assertions, measurements, tuple(sorted(entries)), plausible)
 
-    for write in history.writes:
-        if write.is_version and (write.run.id in tested or any(map(_inspects, write.mentions))):
-            yield inspection(write.mentions, write.run, write, Role.OUTPUT)
+    timeline = history.timeline
+    for said, write in (*((each, each) for each in history.writes), *history.repeats.items()):
+        if write.is_version and (said.run.id in tested or any(map(_inspects, said.mentions))):
+            yield inspection(said.mentions, said.run, write, Role.OUTPUT)
     for key, mentions in by_run(each for each in history.mentions if each.role == Role.INPUT).items():
         if key.run_id in tested or any(map(_inspects, mentions)):
-            run, name = archive.runs[key], min(each.name for each in mentions)
-            timeline, reader = history.timeline(archive.identity.tenure(name, run.start)), Reader.of(run)
-            label = Feed(name, mentions).declared_version
-            version = (timeline.labelled(label, reader) if label else None) or timeline.inferred_for(reader)
-            yield inspection(mentions, run, version, Role.INPUT)
-    by_events = {each.rank: each for each in history.mentions if each.run is None and _inspects(each)}
-    for each in by_events.values():
-        version = history.timeline(archive.identity.tenure(each.name, each.time)).newest(each.time)
-        yield inspection([each], None, version, Role.SUBJECT)
+            reader, label = Reader.of(archive.runs[key]), Feed(mentions[0].name, mentions).declared_version
+            named = timeline.labelled(label, reader) if label else None
+            version = named or timeline.inferred_for(reader)
+            # It names a version that we never saw, and the one that we would infer goes by another name.
+            if not (label and version and version.labels and not named):
+                yield inspection(mentions, reader.run, version, Role.INPUT)
+    for each in {each.rank: each for each in history.mentions if each.run is None and _inspects(each)}.values():
+        yield inspection([each], None, timeline.newest(each.time), Role.SUBJECT)
 
 
 def _tested_role(archive: Archive, run: Run) -> Role | None:
@@ -109,10 +120,9 @@ def _tested_role(archive: Archive, run: Run) -> Role | None:
         if not ((model := each.facets.get(dbt.MODEL)) and model.materialized == "test")
     }
     inputs = archive.runs.mentions(run, Role.INPUT)
-    if any(quality.ASSERTIONS in each.facets for each in archive.runs.mentions(run, Role.INPUT, Role.OUTPUT)):
-        named = {each.name for mention in inputs for each in mention.facets.get(quality.ASSERTIONS) or ()}
-        if all(each.name in named for each in run.facets.get(quality.TESTS) or ()):
-            return None
+    named = {each.name for mention in inputs for each in mention.facets.get(quality.ASSERTIONS) or ()}
+    if all(each.name in named for each in run.facets.get(quality.TESTS) or ()):
+        return None
     if outputs:
         return Role.OUTPUT if len(outputs) == 1 else None
     return Role.INPUT if len({each.name for each in inputs}) == 1 else None
@@ -126,20 +136,21 @@ def _place(history: History, inspections: list[Inspection], reads: list[Read], f
     for read in reads:
         for node in read.nodes:
             moments[node.write, node.is_view or node.write is None].add(read.reader.start)
+    every_check = _by_check(inspections)
     for (version, by_nearness), times in moments.items():
-        candidates = inspections if version and by_nearness else on_version[version]
-        for looks in _by_check(candidates).values():
-            conclusive = [look for look in looks if any(each.result in CONCLUSIVE for each in look[1])] or looks
-            chosen = [_nearest(conclusive, time) for time in sorted(times)] if by_nearness else conclusive[-1:]
-            for look in looks:
+        on_view = version is not None and by_nearness
+        for looks, telling in (every_check if on_view else _by_check(on_version[version])).values():
+            chosen = _nearest(telling, times) if by_nearness else telling[-1:]
+            # Nearer to the read than the chosen result lie only checks that didn't run. The log shows them.
+            shown = {id(look): look for look in (*chosen, *(_nearest(looks, times) if by_nearness else looks))}
+            for look in sorted(shown.values(), key=lambda each: each[0].order):
                 stands = any(look is each for each in chosen)
-                # Between the chosen result and the read lie only checks that didn't run; the log shows them.
-                if stands or not by_nearness or any(look is _nearest(looks, time) for time in times):
-                    found.results.extend(
-                        Result(history.dataset, version, look[0], each, stands, by_nearness) for each in look[1]
-                    )
-        if measured := [each for each in candidates if each.measurements]:
-            best = min(measured, key=lambda each: abs(each.time - max(times))) if by_nearness else measured[-1]
+                found.results.extend(
+                    Result(history.dataset, version, look[0], each, stands, by_nearness) for each in look[1]
+                )
+        if measured := [each for each in (inspections if on_view else on_version[version]) if each.measurements]:
+            last = max(times)
+            best = min(measured, key=lambda each: abs(each.time - last)) if by_nearness else measured[-1]
             found.measured.append((history.dataset, version, best))
 
 
@@ -147,7 +158,8 @@ _Look = tuple[Inspection, list[Assertion]]
 """One inspection's results for one check. Checks with no names of their own can share one."""
 
 
-def _by_check(inspections: list[Inspection]) -> dict[tuple[str, str], list[_Look]]:
+def _by_check(inspections: list[Inspection]) -> dict[tuple[str, str], tuple[list[_Look], list[_Look]]]:
+    """For each check, all of its looks, and those that may stand: the conclusive ones, if it has any."""
     checks: dict[tuple[str, str], list[_Look]] = defaultdict(list)
     for inspection in inspections:
         for assertion in inspection.assertions:
@@ -155,9 +167,22 @@ def _by_check(inspections: list[Inspection]) -> dict[tuple[str, str], list[_Look
             if not looks or looks[-1][0] is not inspection:
                 looks.append((inspection, []))
             looks[-1][1].append(assertion)
-    return checks
+    return {
+        key: (looks, [look for look in looks if any(each.result in CONCLUSIVE for each in look[1])] or looks)
+        for key, looks in checks.items()
+    }
 
 
-def _nearest(looks: list[_Look], time: Instant) -> _Look:
-    """Of two that are equally near, the later."""
-    return min(reversed(looks), key=lambda look: abs(look[0].time - time))
+def _nearest(looks: list[_Look], times: set[Instant]) -> list[_Look]:
+    """The look nearest to each time; of two that are equally near, the later."""
+
+    def key(look: _Look) -> tuple[bool, Instant]:
+        return look[0].plausible, look[0].time
+
+    found = []
+    for time in sorted(times):
+        after = min(bisect_right(looks, (True, time), key=key), len(looks) - 1)
+        last_at_that_time = bisect_right(looks, key(looks[after]), key=key) - 1
+        pair = looks[last_at_that_time], looks[max(after - 1, 0)]
+        found.append(min(pair, key=lambda look: (not look[0].plausible, abs(look[0].time - time))))
+    return found

@@ -12,7 +12,7 @@ EVER: Instant = 1 << 62
 
 
 class Tenure(NamedTuple):
-    """A name for as long as it means one dataset. Each rename away from it starts the next."""
+    """A name for as long as it means one dataset. Each rename from it or to it starts the next."""
 
     key: Key
     number: int = 0
@@ -45,25 +45,12 @@ class Dataset:
         best = self._best(self.names, EVER)
         self.id = key_of(b"%b %d" % best).hex()[:20]
 
-    def table_of(self, tenure: Tenure) -> Tenure:
-        return self.table.get(tenure, tenure)
-
-    def name_at(self, tenure: Tenure, at: Instant) -> Name:
-        """What the table that was known as `tenure` is called at `at`."""
-        table = self.table_of(tenure)
-        for rename in self.renames:
-            if rename.time <= at and self.table_of(rename.old) == table:
-                table = self.table_of(rename.new)
-        return self.names[self._best((each for each in self.names if self.table_of(each) == table), at)]
-
-    def arrivals(self, tenure: Tenure) -> dict[Tenure, Instant]:
-        """Each table whose data is to be found under `tenure`, and from when."""
-        found = {self.table_of(tenure): -EVER}
-        for rename in reversed(self.renames):
-            old, new = self.table_of(rename.old), self.table_of(rename.new)
-            if new in found and old not in found:
-                found[old] = max(found[new], rename.time)
-        return found
+    def name_at(self, at: Instant) -> Name:
+        """The name that it bore at `at`; of several joined by symlinks, the table's rather than the location's."""
+        done = [rename.new for rename in self.renames if rename.time <= at]
+        tenure = done[-1] if done else self.renames[0].old if self.renames else None
+        joined = (each for each in self.names if tenure is None or self.table[each] == self.table[tenure])
+        return self.names[self._best(joined, at)]
 
     def _best(self, tenures: Iterable[Tenure], at: Instant) -> Tenure:
         gone = {rename.old for rename in self.renames if rename.time <= at}

@@ -52,17 +52,19 @@ class Declarations:
     def explaining(self, history: History, time: Instant) -> list[Declaration]:
         """Those in force for a dataset then. Where there is none, the first after it: see each one's `time`."""
         keys = {tenure.key for tenure in history.dataset.names}
-        own = {each.entry for each in history.declared}
 
         def feeds_it(declaration: Declaration) -> bool:
             return any(
-                each.entry in own and each.name in keys and (each.role == Role.OUTPUT or _states_lineage(each))
+                each.name in keys
+                and (each.role == Role.OUTPUT or (each.role == Role.SUBJECT and _states_lineage(each)))
                 for each in declaration.mentions
             )
 
         counted = [(series, _count_by(series, time)) for series in self._series_of(history)]
         in_force = [series[count - 1] for series, count in counted if count and feeds_it(series[count - 1])]
-        return in_force or [series[0] for series, count in counted if series and not count and feeds_it(series[0])]
+        if in_force:
+            return in_force
+        return [found for series, count in counted if (found := next(filter(feeds_it, series[count:]), None))]
 
     def _series_of(self, history: History) -> list[list[Declaration]]:
         if history not in self._series:

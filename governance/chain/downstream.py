@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from governance.chain.datasets import Dataset, Tenure
+from governance.chain.datasets import Dataset
 from governance.chain.declarations import Declarations
 from governance.chain.history import Archive
 from governance.chain.versions import write_time
@@ -28,7 +28,7 @@ class Flow(NamedTuple):
 
 @dataclass
 class Reach:
-    datasets: dict[Dataset, Tenure]
+    datasets: dict[Dataset, None]
     flows: list[Flow] = field(default_factory=list)
     truncated: bool = False
 
@@ -43,7 +43,7 @@ class _Step(NamedTuple):
     written_at: Instant
 
 
-def downstream(archive: Archive, subject: Tenure, *, limit: int, depth: int | None = None) -> Reach:
+def downstream(archive: Archive, subject: Dataset, *, limit: int, depth: int | None = None) -> Reach:
     return _Descent(archive).run(subject, limit, depth)
 
 
@@ -53,32 +53,33 @@ class _Descent:
         self.declarations = Declarations(archive)
         self.steps: dict[Key, list[_Step]] = {}
 
-    def run(self, subject: Tenure, limit: int, depth: int | None) -> Reach:
-        reach = Reach({self.archive.identity.dataset(subject): subject})
+    def run(self, subject: Dataset, limit: int, depth: int | None) -> Reach:
+        reach = Reach({subject: None})
         level, done = list(reach.datasets), 0
         while level and done != depth:
             self.archive.load(level)
             pairs = [(dataset, step) for dataset in level for step in self.steps_reading(dataset)]
             self.archive.identity.load(each.name for _, step in pairs for each in step.mentions)
-            found = [(step, *each) for dataset, step in pairs for each in self.flows(dataset, step)]
-            self.archive.load(flow.target for _, _, flow in found)
+            found = [(step, each) for dataset, step in pairs for each in self.flows(dataset, step)]
+            self.archive.load(flow.target for _, flow in found)
             level, done = [], done + 1
-            for step, tenure, flow in sorted(
-                found, key=lambda each: (each[2].target.names[each[1]], each[2].job or ())
-            ):
+            for step, flow in sorted(found, key=lambda each: (each[1].target.name_at(self.at), each[1].job or ())):
                 if not self.stands(step, flow):
                     continue
                 if flow.target not in reach.datasets:
                     if len(reach.datasets) >= limit:
                         reach.truncated = True
                         continue
-                    reach.datasets[flow.target] = tenure
+                    reach.datasets[flow.target] = None
                     level.append(flow.target)
                 reach.flows.append(flow)
         return reach
 
     def steps_reading(self, dataset: Dataset) -> Iterator[_Step]:
-        reads = [each for each in self.archive.history(dataset).mentions if each.role in (Role.INPUT, Role.CITED)]
+        keys = {tenure.key for tenure in dataset.names}
+        reads = [
+            each for key in keys for each in self.archive.facts.mentions[key] if each.role in (Role.INPUT, Role.CITED)
+        ]
         jobs = sorted({each.job for each in reads if each.job})
         self.declarations.load_jobs(jobs)
         for job in jobs:
@@ -98,28 +99,36 @@ class _Descent:
             yield _Step(declaration.job, None, declaration.mentions, declaration.time, declaration.time)
 
     def latest_run(self, job: Key) -> Run | None:
-        """A run that failed or is still open before it named an output says nothing about what the job feeds."""
-        for run_ids in self.archive.facts.run_ids_of(job, self.at):
+        """A run that failed or is still open, and named only inputs or only outputs, says nothing about the job."""
+        best = None
+        for run_ids, reached in self.archive.facts.run_ids_of(job, self.at):
             self.archive.runs.load(run_ids)
             runs = [run for run_id in run_ids for run in self.archive.runs.with_id(run_id) if run.key.job == job]
             telling = [
-                run for run in runs if run.has(Flag.OUTPUTS) or (run.state == "COMPLETE" and run.has(Flag.INPUTS))
+                run for run in runs if run.has(Flag.INPUTS) + run.has(Flag.OUTPUTS) + (run.state == "COMPLETE") >= 2
             ]
-            if telling:
-                return max(telling, key=lambda run: (run.start, run.id))
-        return None
+            best = max([*telling, best] if best else telling, key=lambda run: (run.start, run.id), default=None)
+            if best and best.start > reached:
+                break
+        return best
 
-    def flows(self, source: Dataset, step: _Step) -> Iterator[tuple[Tenure, Flow]]:
-        def read(key: Key) -> Dataset:
-            return self.archive.dataset(key, step.read_at)
-
-        wiring = Wiring(step.mentions, read)
+    def flows(self, source: Dataset, step: _Step) -> Iterator[Flow]:
+        wiring = Wiring(step.mentions, lambda key: self.archive.dataset(key, step.read_at))
         entries = tuple(sorted({each.entry for each in step.mentions}))
-        tenures = (self.archive.identity.tenure(key, step.written_at) for key in wiring.outputs)
-        for target, tenure in {self.archive.identity.dataset(each): each for each in tenures}.items():
+        for target in dict.fromkeys(self.archive.dataset(key, step.written_at) for key in wiring.outputs):
             feeds, lineages = wiring.feeds(target)
-            if target is not source and any(read(feed.key) is source for feed in feeds):
-                yield tenure, Flow(source, target, step.job, step.run is None, lineages, entries)
+            if target is not source and any(self.means(feed.key, source, step, target) for feed in feeds):
+                yield Flow(source, target, step.job, step.run is None, lineages, entries)
+
+    def means(self, key: Key, source: Dataset, step: _Step, target: Dataset) -> bool:
+        """Views and declarations read whatever bears a name now. So does a job, where a table was swapped in."""
+        then, now = self.archive.dataset(key, step.read_at), self.archive.locate(key, self.at)
+        if then is now or source not in (then, now):
+            return then is source
+        history = self.archive.history(target)
+        if step.run is None or history.is_view(history.timeline.newest(self.at), self.at):
+            return now is source
+        return then is source or any(rename.new.key == key for rename in source.renames)
 
     def stands(self, step: _Step, flow: Flow) -> bool:
         history = self.archive.history(flow.target)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from governance.chain.datasets import Dataset, Tenure
+from governance.chain.datasets import Dataset
 from governance.chain.declarations import Declaration
 from governance.chain.versions import Mode, Reader, Write
 from governance.instants import Instant
@@ -19,7 +19,6 @@ class Node:
     """A dataset as a reader found it: one version, or no known version."""
 
     dataset: Dataset
-    tenure: Tenure
     write: Write | None
     reader: Reader
     """The first reader to reach it; for a streaming version, the latest."""
@@ -38,7 +37,6 @@ class Read:
     into: Node | None
     """None for the subject."""
     dataset: Dataset
-    tenure: Tenure
     reader: Reader
     entries: tuple[int, ...] = ()
     declared_version: str | None = None
@@ -56,8 +54,8 @@ class Graph:
     since: Instant | None
     limit: int
     nodes: list[Node] = field(default_factory=list)
-    datasets: dict[Dataset, Tenure] = field(default_factory=dict)
-    """In the order reached, each with the name by which it was."""
+    datasets: dict[Dataset, None] = field(default_factory=dict)
+    """In the order reached."""
 
     @property
     def reads(self) -> list[Read]:

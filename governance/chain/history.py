@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 
 from governance.chain.cut import Cut
@@ -18,18 +19,16 @@ from governance.lineage.statements import Flag, Mention, Role
 from governance.provenance.ownership import Ownership
 
 
+@dataclass(eq=False)
 class History:
     """One dataset's."""
 
-    def __init__(self, dataset: Dataset, mentions: list[Mention], writes: list[Write], changes: list[Change]) -> None:
-        self.dataset, self.mentions, self.writes, self.changes = dataset, mentions, writes, changes
-        self._timelines: dict[Tenure, Timeline] = {}
-
-    def timeline(self, tenure: Tenure) -> Timeline:
-        table = self.dataset.table_of(tenure)
-        if table not in self._timelines:
-            self._timelines[table] = Timeline(self.dataset, tenure, self.writes, self.changes)
-        return self._timelines[table]
+    dataset: Dataset
+    mentions: list[Mention]
+    writes: list[Write]
+    repeats: dict[Write, Write]
+    """An ancestor's repetition of a write, and the descendant's write that it repeats."""
+    timeline: Timeline
 
     @cached_property
     def ownership(self) -> Ownership:
@@ -44,21 +43,25 @@ class History:
         """By the write's own word; else by the first that was said while it stood; else by the last before it."""
         if write and (own := _says_view(write.facets)) is not None:
             return own
-        times, views = self._kinds
-        if not times:
-            return False
-        since, until = (write.time if write else time), EVER
-        if write and (later := self.timeline(write.tenure).between(write.time, EVER)):
-            until = later[0].run.start
-        position = bisect_left(times, since)
-        if position < len(times) and times[position] < until and (write or not position):
-            return views[position]
-        return position > 0 and views[position - 1]
+        since = write.time if write else time
+        later = self.timeline.next_after(since) if write else None
+        position = bisect_left(self._kinds, since, key=lambda each: each[0])
+        before = self._kinds[position - 1][1] if position else None
+        after_time, after = self._kinds[position] if position < len(self._kinds) else (EVER, None)
+        if after is not None and (write or not position) and (later is None or after_time < later.run.start):
+            return after
+        return bool(before)
 
     @cached_property
-    def _kinds(self) -> tuple[list[Instant], list[bool]]:
-        said = sorted((each.time, view) for each in self.mentions if (view := _says_view(each.facets)) is not None)
-        return [time for time, _ in said], [view for _, view in said]
+    def _kinds(self) -> list[tuple[Instant, bool | None]]:
+        """None where the word was withdrawn, or the dataset dropped."""
+        said = [
+            (each.time, view)
+            for each in self.mentions
+            if (view := _says_view(each.facets)) is not None or description.DATASET_TYPE in each.facets
+        ]
+        said += [(each.time, None) for each in self.timeline.wipes]
+        return sorted(said, key=lambda each: (each[0], each[1] is not None, bool(each[1])))
 
 
 def _says_view(facets: Facets) -> bool | None:
@@ -77,6 +80,7 @@ class Archive:
         self.runs = Runs(self.facts)
         self.identity = Identity(self.facts, self.runs)
         self._histories: dict[Dataset, History] = {}
+        self._sorted: dict[Key, dict[Dataset, list[Mention]]] = {}
 
     def history(self, dataset: Dataset) -> History:
         if dataset not in self._histories:
@@ -84,17 +88,16 @@ class Archive:
         return self._histories[dataset]
 
     def dataset(self, key: Key, time: Instant) -> Dataset:
-        return self.identity.dataset(self.identity.tenure(key, time))
+        return self.identity.dataset(self.identity.tenures.at(key, time))
 
-    def locate(self, key: Key, time: Instant) -> Tenure:
-        """What a name means at a time. A name that nobody has used since its rename still means the renamed table."""
-        tenure = self.identity.tenure(key, time)
-        while tenure.number:
-            dataset = self.identity.dataset(tenure)
-            if len(dataset.names) > 1 or self.history(dataset).mentions:
+    def locate(self, key: Key, time: Instant) -> Dataset:
+        """What a name means at a time. While nothing bears it, it means the table that last did, or that next will."""
+        now, count = self.identity.tenures.at(key, time).number, self.identity.tenures.count(key)
+        for number in (*range(now, -1, -1), *range(now + 1, count)):
+            dataset = self.identity.dataset(Tenure(key, number))
+            if count == 1 or len(dataset.names) > 1 or self.history(dataset).mentions:
                 break
-            tenure = Tenure(key, tenure.number - 1)
-        return tenure
+        return dataset
 
     def load(self, datasets: Iterable[Dataset]) -> None:
         fresh = [dataset for dataset in dict.fromkeys(datasets) if dataset not in self._histories]
@@ -107,51 +110,74 @@ class Archive:
         nested = {dataset for dataset, (_, writes) in drafts.items() if _may_be_nested(writes)}
         self.runs.load_ancestors(write.run for dataset in nested for write in drafts[dataset][1])
         for dataset, (mentions, writes) in drafts.items():
-            if dataset in nested:
-                writes = self._without_repeats(writes)
-            self._histories[dataset] = History(dataset, mentions, writes, self._changes(mentions, writes))
+            repeats = self._repeats(writes) if dataset in nested else {}
+            own = [write for write in writes if write not in repeats]
+            self._histories[dataset] = History(dataset, mentions, own, repeats, Timeline(own, _changes(mentions, own)))
 
     def _gather(self, dataset: Dataset) -> tuple[list[Mention], list[Write]]:
-        """A run's outputs belong to whatever bore the name when the write is dated."""
-        mentions: list[Mention] = []
-        tenures: dict[object, list[Tenure]] = defaultdict(list)
-        for key in sorted({tenure.key for tenure in dataset.names}):
-            for each in self.facts.mentions[key]:
-                wrote = each.run if each.role == Role.OUTPUT else None
-                tenure = self.identity.tenure(key, write_time(self.runs[wrote]) if wrote else each.time)
-                if tenure in dataset.names:
-                    mentions.append(each)
-                    tenures[wrote].append(tenure)
+        mentions = [
+            each
+            for key in sorted({tenure.key for tenure in dataset.names})
+            for each in self._by_tenure(key).get(dataset, ())
+        ]
         readers = {each.run for each in mentions if each.role == Role.INPUT}
-        groups = by_run(each for each in mentions if each.role == Role.OUTPUT)
-        writes = [Write(self.runs[run], min(tenures[run]), group, run in readers) for run, group in groups.items()]
+        writes = []
+        for run, group in by_run(each for each in mentions if each.role == Role.OUTPUT).items():
+            # A run may write a table under one name and then rename it. The rename doesn't undo the write.
+            names = {each.name for each in group}
+            parts = [
+                Write(self.runs[run], [each for each in group if each.name == name], False) for name in sorted(names)
+            ]
+            writes += [part for part in parts if part.change in NO_VERSION]
+            if writing := [each for part in parts if part.change not in NO_VERSION for each in part.mentions]:
+                writes.append(Write(self.runs[run], writing, run in readers))
         return mentions, sorted(writes, key=lambda write: write.order)
 
-    def _without_repeats(self, writes: list[Write]) -> list[Write]:
+    def _by_tenure(self, key: Key) -> dict[Dataset, list[Mention]]:
+        """A run's outputs belong to whatever bore the name when the write is dated, and its inputs when it started."""
+        if key not in self._sorted:
+            tenures, mentions = self.identity.tenures, self.facts.mentions[key]
+            if tenures.count(key) == 1:
+                return {self.identity.dataset(Tenure(key)): mentions}
+            self.runs.load(each.run.run_id for each in mentions if each.run)
+            groups: dict[Dataset, list[Mention]] = defaultdict(list)
+            self._sorted[key] = groups
+            for each in mentions:
+                run = self.runs[each.run] if each.run else None
+                time = each.time if run is None else write_time(run) if each.role == Role.OUTPUT else run.start
+                groups[self.identity.dataset(tenures.of(each, time))].append(each)
+        return self._sorted[key]
+
+    def _repeats(self, writes: list[Write]) -> dict[Write, Write]:
         """Applications and tasks repeat their children's outputs. Only the child wrote it."""
-        repeaters = {
+        below = {
             run_id
             for write in writes
             if write.run.has(Flag.INPUTS) and write.change not in NO_VERSION
             for run_id in self.runs.ancestors(write.run)
         }
-        return [write for write in writes if write.run.id not in repeaters]
-
-    def _changes(self, mentions: list[Mention], writes: list[Write]) -> list[Change]:
-        """Renames are the dataset's own, and are not repeated here."""
-        found = {
-            (write.time, write.change, write.run.id): Change(
-                write.time, write.change, write.tenure, write.run, tuple(write.run.entries)
-            )
+        lowest = {
+            run_id: write
             for write in writes
-            if write.change in NO_VERSION and write.run.state == "COMPLETE"
+            if write.run.id not in below and write.change not in NO_VERSION
+            for run_id in self.runs.ancestors(write.run)
         }
-        for each in sorted((each for each in mentions if each.role == Role.SUBJECT), key=lambda each: each.entry):
-            if lifecycle := each.facets.get(identity.LIFECYCLE):
-                tenure = self.identity.tenure(each.name, each.time)
-                change = Change(each.time, lifecycle.change, tenure, None, (each.entry,))
-                found.setdefault((each.time, lifecycle.change, ""), change)
-        return [found[key] for key in sorted(found) if key[1] != "RENAME"]
+        return {write: lowest.get(write.run.id, write) for write in writes if write.run.id in below}
+
+
+def _changes(mentions: list[Mention], writes: list[Write]) -> list[Change]:
+    """Renames are the dataset's own, and are not repeated here."""
+    found = {
+        (write.time, write.change, write.run.id): Change(write.time, write.change, write.run, tuple(write.run.entries))
+        for write in writes
+        if write.change in NO_VERSION and write.run.state == "COMPLETE"
+    }
+    for each in sorted((each for each in mentions if each.role == Role.SUBJECT), key=lambda each: each.entry):
+        if lifecycle := each.facets.get(identity.LIFECYCLE):
+            found.setdefault(
+                (each.time, lifecycle.change, ""), Change(each.time, lifecycle.change, None, (each.entry,))
+            )
+    return [found[key] for key in sorted(found) if key[1] != "RENAME"]
 
 
 def _may_be_nested(writes: list[Write]) -> bool:

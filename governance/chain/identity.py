@@ -1,11 +1,11 @@
 """Which names are one dataset: symlinks at any date, and renames from their date on."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from governance.chain.datasets import EVER, Dataset, Rename, Tenure
+from governance.chain.tenures import Tenures
 from governance.instants import Instant
 from governance.lineage.facts import Facts
 from governance.lineage.names import Key
@@ -42,12 +42,8 @@ class Identity:
     def __init__(self, facts: Facts, runs: Runs) -> None:
         self._facts, self._runs = facts, runs
         self._loaded: set[Key] = set()
-        self._breaks: dict[Key, list[Instant]] = {}
+        self.tenures = Tenures(facts)
         self._datasets: dict[Tenure, Dataset] = {}
-
-    def tenure(self, key: Key, time: Instant) -> Tenure:
-        """A name at the very moment of its rename is still the old one."""
-        return Tenure(key, bisect_left(self._breaks.get(key, ()), time))
 
     def dataset(self, tenure: Tenure) -> Dataset:
         if tenure not in self._datasets:
@@ -75,26 +71,23 @@ class Identity:
         """A run's rename happens when the run completes, or never."""
         renames = [link for link in links if link.kind == LinkKind.RENAMED_FROM]
         self._runs.load(link.run.run_id for link in renames if link.run)
-        return [
+        dated = (
             link._replace(time=self._runs[link.run].until) if link.run else link
             for link in renames
             if not link.run or self._runs[link.run].state == "COMPLETE"
-        ]
+        )
+        return sorted(dated, key=lambda link: link.time)
 
     def _connect(self, rename_links: list[Link], symlink_links: list[Link]) -> None:
-        self._set_breaks(rename_links, symlink_links)
-        renames = self._renames(rename_links)
+        renames = self._renames(self.tenures.divide(rename_links, symlink_links))
         datasets, tables = _Sets(), _Sets()
         for rename in renames:
             datasets.join(rename.old, rename.new)
 
-        # What an event says along with a rename is about the table under its new name.
-        renamed_at = {(link.name, link.run or link.entry): link.time + 1 for link in rename_links}
         symlinks: dict[_Symlink, int] = {}
         sent: set[Tenure] = {tenure for rename in renames for tenure in (rename.old, rename.new)}
         for link in symlink_links:
-            time = renamed_at.get((link.name, link.run or link.entry), link.time)
-            own, other = self.tenure(link.name, time), self.tenure(link.other, time)
+            own, other = self.tenures.ends_of(link)
             sent.add(own)
             pair = _Symlink(own, other) if link.kind == LinkKind.TO_LOCATION else _Symlink(other, own)
             symlinks.setdefault(pair, link.entry)
@@ -129,27 +122,10 @@ class Identity:
                 if self._datasets[one] is not self._datasets[other]:
                     self._datasets[one].rivals.append(names[other.key])
 
-    def _set_breaks(self, renames: list[Link], symlinks: list[Link]) -> None:
-        breaks: dict[Key, set[Instant]] = defaultdict(set)
-        for link in renames:
-            breaks[link.other].add(link.time)
-        # A symlink that is sent both before and after its name was renamed away would tie the old table
-        # to the new one, so its other end starts afresh too.
-        spans: dict[tuple[Key, Key], tuple[Instant, Instant]] = {}
-        for link in symlinks:
-            for pair in ((link.name, link.other), (link.other, link.name)):
-                if pair[0] in breaks:
-                    spans[pair] = spans.get(pair, (link.time,))[0], link.time
-        own = {key: sorted(times) for key, times in breaks.items()}
-        for (name, other), (first, last) in spans.items():
-            breaks[other].update(time for time in own[name] if first <= time < last)
-        self._breaks.update((key, sorted(times)) for key, times in breaks.items())
-
     def _renames(self, links: list[Link]) -> list[Rename]:
         found: dict[tuple[Instant, Tenure, Tenure], Rename] = {}
         for link in links:
-            old = self.tenure(link.other, link.time)
-            new = Tenure(link.name, bisect_right(self._breaks.get(link.name, ()), link.time))
+            new, old = self.tenures.ends_of(link)
             entries = tuple(self._runs[link.run].entries) if link.run else (link.entry,)
             found.setdefault((link.time, old, new), Rename(link.time, old, new, link.run, entries))
         return [found[key] for key in sorted(found)]

@@ -1,11 +1,11 @@
 """A dataset as it stood at the cut."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import msgspec
 
-from governance.chain.datasets import Dataset, Tenure
+from governance.chain.datasets import Dataset
 from governance.chain.history import Archive, History
 from governance.chain.subjects import spellings_of
 from governance.chain.values import (
@@ -18,7 +18,7 @@ from governance.chain.values import (
     Profile,
     Snapshot,
 )
-from governance.chain.versions import Reader, Write
+from governance.chain.versions import Write
 from governance.instants import Instant, moment_of
 from governance.lineage.facets import dbt, description, versions
 from governance.lineage.names import Name, folded
@@ -34,19 +34,17 @@ def named(name: Name) -> Named:
     return Named(namespace=name.namespace, name=name.name)
 
 
-def profiles(archive: Archive, datasets: Mapping[Dataset, Tenure]) -> tuple[Profile, ...]:
+def profiles(archive: Archive, datasets: Collection[Dataset]) -> tuple[Profile, ...]:
     archive.load(datasets)
     spellings: dict[tuple[str, str], list[Name]] = defaultdict(list)
     for name in spellings_of(archive, [name.name for dataset in datasets for name in dataset.names.values()]):
         spellings[folded(name.namespace), folded(name.name)].append(name)
-    return tuple(_profile(archive, dataset, tenure, spellings) for dataset, tenure in datasets.items())
+    return tuple(_profile(archive, dataset, spellings) for dataset in datasets)
 
 
-def _profile(
-    archive: Archive, dataset: Dataset, tenure: Tenure, spellings: Mapping[tuple[str, str], list[Name]]
-) -> Profile:
+def _profile(archive: Archive, dataset: Dataset, spellings: Mapping[tuple[str, str], list[Name]]) -> Profile:
     history, at = archive.history(dataset), archive.cut.at
-    name, names = dataset.name_at(tenure, at), set(dataset.names.values())
+    name, names = dataset.name_at(at), set(dataset.names.values())
     alike = {each for own in names for each in spellings[folded(own.namespace), folded(own.name)]} - names
     lookalikes = [Lookalike(**each._asdict(), reason="spelling") for each in sorted(alike)]
     lookalikes += [Lookalike(**each._asdict(), reason="shared-location") for each in sorted(set(dataset.rivals))]
@@ -63,7 +61,7 @@ def _profile(
         aliases=tuple(map(named, sorted(names - {name}))),
         owners=history.ownership.at(at),
         classifications=classifications(history.mentions, at),
-        is_view=history.is_view(history.timeline(tenure).newest(at), at),
+        is_view=history.is_view(history.timeline.newest(at), at),
         description=text.value if text else None,
         catalog=" ".join(filter(None, msgspec.structs.astuple(catalog.value))) if catalog else None,
         columns=columns,
@@ -76,7 +74,7 @@ def _profile(
 
 def _columns(history: History, at: Instant) -> tuple[tuple[ColumnShape, ...], tuple[int, ...]]:
     """A reader may list only the columns that it uses, and a failed run those that it never made."""
-    failed = {write.run.key for write in history.writes if not write.is_version}
+    failed = {write.run.key for write in history.timeline.attempts}
     stated = [each for each in history.mentions if each.role != Role.INPUT and each.run not in failed]
     for mentions in (stated, history.mentions):
         claims = Claims(mentions, description.SCHEMA)
@@ -119,11 +117,11 @@ def rows_written(write: Write) -> str | None:
     return write.facets.get(versions.ROW_COUNT) or (commit and commit.added_records) or None
 
 
-def overview(archive: Archive, tenure: Tenure) -> Overview:
-    dataset, at = archive.identity.dataset(tenure), archive.cut.at
-    (profile,) = profiles(archive, {dataset: tenure})
-    timeline = archive.history(dataset).timeline(tenure)
-    writes, latest = [each for each in timeline.versions if each.time <= at], timeline.inferred_for(Reader(at, at))
+def overview(archive: Archive, dataset: Dataset) -> Overview:
+    at = archive.cut.at
+    (profile,) = profiles(archive, [dataset])
+    timeline = archive.history(dataset).timeline
+    writes, latest = [each for each in timeline.versions if each.time <= at], timeline.newest(at)
     snapshots = {
         commit.snapshot_id: Snapshot(
             snapshot_id=commit.snapshot_id,

@@ -4,11 +4,11 @@ import difflib
 
 import msgspec
 
-from governance.chain.datasets import Dataset, Tenure
+from governance.chain.datasets import Dataset
 from governance.chain.history import Archive
 from governance.errors import UsageError
 from governance.ledger.bulk import chunks
-from governance.ledger.masking import mask_text
+from governance.ledger.masking import mask_name
 from governance.lineage.models import DatasetName, LinkFact, MentionFact
 from governance.lineage.names import Key, Name, folded, key_of
 from governance.text import shorten, visible
@@ -21,7 +21,12 @@ class UnknownSubjectError(UsageError):
     pass
 
 
-def find_subject(archive: Archive, name: str, namespace: str | None = None) -> Tenure:
+def find_subject(archive: Archive, name: str, namespace: str | None = None) -> Dataset:
+    return archive.locate(find_name(archive, name, namespace).key, archive.cut.at)
+
+
+def find_name(archive: Archive, name: str, namespace: str | None = None) -> Name:
+    """The name as the ledger has it, which is without any password that was typed."""
     name = _as_stored(name)
     namespace = None if namespace is None else _as_stored(namespace)
     exact = [each for each in spellings_of(archive, [name]) if each.name == name]
@@ -32,11 +37,9 @@ def find_subject(archive: Archive, name: str, namespace: str | None = None) -> T
         advice = f" Did you mean:\n{_listed(near)}" if near else " No dataset has a name like it."
         raise UnknownSubjectError(f"No dataset is called {_quoted(name)}{where}.{advice}")
     archive.identity.load(each.key for each in matches)
-    tenures = (archive.locate(each.key, archive.cut.at) for each in matches)
-    datasets: dict[Dataset, Tenure] = {archive.identity.dataset(tenure): tenure for tenure in tenures}
-    if len(datasets) > 1:
+    if len({archive.locate(each.key, archive.cut.at) for each in matches}) > 1:
         raise UsageError(f"{_quoted(name)} is in more than one namespace. Say which:\n{_listed(matches)}")
-    return next(iter(datasets.values()))
+    return matches[0]
 
 
 def spellings_of(archive: Archive, names: list[str]) -> list[Name]:
@@ -51,7 +54,7 @@ def spellings_of(archive: Archive, names: list[str]) -> list[Name]:
 
 
 def _as_stored(text: str) -> str:
-    return mask_text(text.encode(errors="replace").decode())
+    return mask_name(text.encode(errors="replace").decode())
 
 
 def _is_known(archive: Archive, key: Key) -> bool:

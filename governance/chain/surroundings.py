@@ -1,6 +1,7 @@
 """What else happened to a dataset around the time at which a chain read it."""
 
 import re
+from bisect import bisect_right
 
 from governance.chain.datasets import EVER
 from governance.chain.graph import Read
@@ -13,47 +14,47 @@ from governance.lineage.runs import Run, Runs
 _SPACE = re.compile(r"\s+")
 
 
-def attempts_before(archive: Archive, read: Read) -> list[Write]:
+def version_time(read: Read) -> Instant:
+    """From when what happens to the dataset bears on this read."""
+    times = [node.write.time for node in read.nodes if node.write]
+    if not times:
+        return EVER if read.before_since else -EVER
+    return min(times) if read.reader.continuous else times[0]
+
+
+def attempts_before(timeline: Timeline, read: Read) -> list[Write]:
     """Runs that tried to write the dataset between the version and its read, and made no version."""
-    timeline = _timeline(archive, read)
-    since = _since(timeline, read)
+    since = version_time(read)
     return [
         each
-        for each in timeline.attempts
-        if each.run.until > since and each.run.start <= read.reader.start and each.run is not read.reader.run
+        for each in timeline.attempts[bisect_right(timeline.attempts, since, key=lambda write: write.time) :]
+        if each.run.start <= read.reader.start and each.run is not read.reader.run
     ]
 
 
 def concurrent_writes(archive: Archive, read: Read) -> list[Write]:
     """New versions that a reader which was matched by time may have seen in place of the one we chose."""
     run = read.reader.run
-    if run is None or read.match not in ("time", "none") or read.reader.continuous or read.declaration:
+    if run is None or read.match not in ("time", "none") or read.reader.continuous:
         return []
-    timeline = _timeline(archive, read)
+    timeline = archive.history(read.dataset).timeline
     found = []
     for write in timeline.between(read.reader.start, read.reader.end + MINUTE):
         if _is_kin(archive.runs, run, write.run):
             continue
         # The extra minute is for clocks that differ. Steps of one pipeline run are ordered by its own.
-        if timeline.seen_from(write) < read.reader.end or archive.runs.root(run) != archive.runs.root(write.run):
+        if write.time < read.reader.end or archive.runs.root(run) != archive.runs.root(write.run):
             found.append(write)
     return found
 
 
-def changes_since(archive: Archive, read: Read) -> list[Change]:
-    """Drops, truncations and alterations between the version that was read and the cut."""
-    timeline = _timeline(archive, read)
-    since = _since(timeline, read)
-    return [each for each in timeline.changes if since < each.time <= archive.cut.at]
-
-
-def is_made_again(archive: Archive, read: Read, drop: Change) -> bool:
-    """Whether the table was there again by the cut: written, created, or read by a run in the chain."""
-    timeline, at = _timeline(archive, read), archive.cut.at
-    return bool(
-        timeline.between(drop.time, at)
+def is_made_again(timeline: Timeline, drop: Change, at: Instant, last_read: Instant) -> bool:
+    """Whether the table was there again by `at`: written, created, or read by a run in the chain."""
+    written = timeline.next_after(drop.time)
+    return (
+        drop.time < last_read
+        or (written is not None and written.time <= at)
         or any(each.change == "CREATE" and drop.time < each.time <= at for each in timeline.changes)
-        or (read.into and drop.time < read.reader.start)
     )
 
 
@@ -75,17 +76,6 @@ class Twins:
     def _key(self, write: Write) -> tuple[str, str] | None:
         sql = write.run.facets.get(execution.SQL)
         return (self._runs.root(write.run), _SPACE.sub(" ", sql).strip("; ")) if sql else None
-
-
-def _timeline(archive: Archive, read: Read) -> Timeline:
-    return archive.history(read.dataset).timeline(read.tenure)
-
-
-def _since(timeline: Timeline, read: Read) -> Instant:
-    times = [timeline.seen_from(node.write) for node in read.nodes if node.write]
-    if not times:
-        return EVER if read.before_since else -EVER
-    return min(times) if read.reader.continuous else times[0]
 
 
 def _is_kin(runs: Runs, one: Run, other: Run) -> bool:

@@ -6,12 +6,12 @@ from typing import Literal
 
 from governance.chain import columns
 from governance.chain.columns import Column, ColumnTrace
-from governance.chain.datasets import Dataset, Tenure
+from governance.chain.datasets import Dataset
 from governance.chain.downstream import Reach, downstream
 from governance.chain.graph import Graph
 from governance.chain.history import Archive
 from governance.chain.profiles import consumers_of, named, profiles
-from governance.chain.values import ColumnHop, ColumnRef, Edge, Influence, Trace
+from governance.chain.values import ColumnHop, ColumnRef, Edge, Influence, Profile, Trace
 from governance.chain.walk import walk
 from governance.errors import UsageError
 from governance.lineage.facets.columns import Lineage
@@ -19,18 +19,18 @@ from governance.lineage.names import Name
 from governance.text import shorten, visible
 
 
-def trace(archive: Archive, subject: Tenure, *, limit: int, down: bool = False, column: str | None = None) -> Trace:
-    dataset, followed = archive.identity.dataset(subject), ColumnTrace()
+def trace(archive: Archive, subject: Dataset, *, limit: int, down: bool = False, column: str | None = None) -> Trace:
+    followed = ColumnTrace()
     found = downstream(archive, subject, limit=limit) if down else walk(archive, subject, limit=limit)
     shown = profiles(archive, found.datasets)
     if column is not None:
-        column = _known_column(column, [each.name for each in shown[0].columns], reported_columns(found, dataset))
+        column = _known_column(column, [each.name for each in shown[0].columns], reported_columns(found, subject))
         if isinstance(found, Reach):
-            followed = columns.downstream_of(found, dataset, column)
+            followed = columns.downstream_of(found, subject, column, schemas_of(found, shown))
         else:
-            followed = columns.upstream_of(found, column)
+            followed = columns.upstream_of(found, column, schemas_of(found, shown))
     return Trace(
-        subject=dataset.id,
+        subject=subject.id,
         direction="downstream" if down else "upstream",
         datasets=shown,
         edges=edges_of(found),
@@ -40,6 +40,12 @@ def trace(archive: Archive, subject: Tenure, *, limit: int, down: bool = False, 
         column_gaps=tuple(map(column_ref, followed.gaps)),
         truncated=found.truncated,
     )
+
+
+def schemas_of(found: Graph | Reach, shown: tuple[Profile, ...]) -> columns.Schemas:
+    return {
+        dataset: {column.name for column in each.columns} for dataset, each in zip(found.datasets, shown, strict=True)
+    }
 
 
 def edges_of(found: Graph | Reach) -> tuple[Edge, ...]:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from governance.chain.datasets import Dataset, Tenure
-from governance.instants import Instant
+from governance.instants import MINUTE, Instant
 from governance.lineage.facets import Facets, dbt, identity, versions
 from governance.lineage.runs import Run
 from governance.lineage.statements import Mention, merged
@@ -24,7 +23,6 @@ class Write:
     """A run names the dataset as an output."""
 
     run: Run
-    tenure: Tenure
     mentions: list[Mention]
     reads_itself: bool
 
@@ -86,7 +84,6 @@ class Change(NamedTuple):
 
     time: Instant
     change: str
-    tenure: Tenure
     run: Run | None
     entries: tuple[int, ...]
 
@@ -106,47 +103,46 @@ class Reader(NamedTuple):
 
 
 class Timeline:
-    """The writes that could be seen under one of a dataset's names. A renamed table's are seen from the rename on."""
+    """One dataset's versions, attempts and changes."""
 
-    def __init__(self, dataset: Dataset, tenure: Tenure, writes: list[Write], changes: list[Change]) -> None:
-        arrivals = dataset.arrivals(tenure)
-        own = [write for write in writes if dataset.table_of(write.tenure) in arrivals]
-        dated = [
-            (max(write.time, arrivals[dataset.table_of(write.tenure)]), write) for write in own if write.is_version
-        ]
-        dated.sort(key=lambda pair: (pair[0], pair[1].order))
-        self.times = [time for time, _ in dated]
-        self.versions = [write for _, write in dated]
-        self.attempts = [write for write in own if not write.is_version and write.run.state != "COMPLETE"]
-        self.changes = [change for change in changes if dataset.table_of(change.tenure) in arrivals]
-        self._own = own
-        self._arrivals = list(arrivals.values())
+    def __init__(self, writes: list[Write], changes: list[Change]) -> None:
+        self.versions = [write for write in writes if write.is_version]
+        self.times = [write.time for write in self.versions]
+        self.attempts = [write for write in writes if not write.is_version and write.run.state != "COMPLETE"]
+        self.changes = changes
+        self.wipes = [each for each in changes if each.change in ("DROP", "TRUNCATE")]
+        self._writes = writes
 
     @cached_property
     def positions(self) -> dict[Write, int]:
         return {write: position for position, write in enumerate(self.versions)}
 
-    def seen_from(self, write: Write) -> Instant:
-        return self.times[self.positions[write]] if write in self.positions else write.time
-
-    def newest(self, time: Instant, besides: Run | None = None) -> Write | None:
-        return self._last_of(bisect_right(self.times, time), besides)
+    def newest(self, time: Instant) -> Write | None:
+        return self._last_of(bisect_right(self.times, time), None)
 
     def between(self, after: Instant, until: Instant) -> list[Write]:
         return self.versions[bisect_right(self.times, after) : bisect_right(self.times, until)]
 
+    def next_after(self, time: Instant) -> Write | None:
+        position = bisect_right(self.times, time)
+        return self.versions[position] if position < len(self.versions) else None
+
+    def first_wipe_after(self, time: Instant) -> Change | None:
+        position = bisect_right(self.wipes, time, key=lambda each: each.time)
+        return self.wipes[position] if position < len(self.wipes) else None
+
     def inferred_for(self, reader: Reader) -> Write | None:
         """The newest version at the reader's start; else another run's newest from before its end."""
-        found = self.newest(reader.start, reader.run) or self._last_of(bisect_left(self.times, reader.end), reader.run)
-        if found is None and len(self._arrivals) > 1:  # the new name was used before the rename's own date
-            earlier = [each for each in self.versions if each.time <= reader.start and each.run is not reader.run]
-            return max(earlier, key=lambda each: each.order, default=None)
-        return found
+        count = bisect_right(self.times, reader.start)
+        if (own := self._position_of.get(reader.run)) is not None and not reader.continuous:
+            count = min(count, own)  # among writes of one instant, a run can't have read those ordered after its own
+        return self._last_of(count, reader.run) or self._last_of(bisect_left(self.times, reader.end), reader.run)
 
     def labelled(self, label: str, reader: Reader) -> Write | None:
-        """A label may be used again, so the newest that the reader could have seen is preferred."""
+        """A label may be used again: the newest before the reader's end wins, then one still being written."""
         found = [write for write in self._labels.get(label, ()) if write.run is not reader.run]
-        return next((write for write in reversed(found) if write.time <= reader.end), found[0] if found else None)
+        finished = (write for write in reversed(found) if write.time <= reader.end)
+        return next(finished, None) or next((each for each in found if each.run.start <= reader.end + MINUTE), None)
 
     def remaining_before(self, write: Write) -> range:
         """The positions of the earlier writes that nothing is known to have removed before this one."""
@@ -167,20 +163,24 @@ class Timeline:
         return next((each for each in self.versions[max(0, count - 2) : count][::-1] if each.run is not besides), None)
 
     @cached_property
+    def _position_of(self) -> dict[Run | None, int]:
+        return {write.run: position for position, write in enumerate(self.versions)}
+
+    @cached_property
     def _streams(self) -> list[Write]:
         return [write for write in self.versions if write.run.streaming]
 
     @cached_property
     def _labels(self) -> dict[str, list[Write]]:
         found: dict[str, list[Write]] = {}
-        for write in self._own:
+        for write in self._writes:
             for label in write.labels:
                 found.setdefault(label, []).append(write)
         return found
 
     @cached_property
     def _floors(self) -> list[int]:
-        wipes = sorted([*self._arrivals, *(each.time for each in self.changes if each.change in ("DROP", "TRUNCATE"))])
+        wipes = [each.time for each in self.wipes]
         floors = [0] * len(self.versions)
         for position in range(1, len(floors)):
             before = self.versions[position - 1]

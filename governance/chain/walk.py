@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 
-from governance.chain.datasets import EVER, Tenure
+from governance.chain.datasets import EVER, Dataset
 from governance.chain.declarations import Declaration, Declarations
 from governance.chain.graph import Graph, Node, Read
 from governance.chain.history import Archive
@@ -17,16 +17,16 @@ _NODES_PER_VERSION = 10
 """A view is visited once for each time at which it was read, so nodes have a limit of their own."""
 
 
-def walk(archive: Archive, subject: Tenure, *, limit: int, since: Instant | None = None) -> Graph:
+def walk(archive: Archive, subject: Dataset, *, limit: int, since: Instant | None = None) -> Graph:
     return _Walk(archive, subject, limit, since).run()
 
 
 class _Walk:
-    def __init__(self, archive: Archive, subject: Tenure, limit: int, since: Instant | None) -> None:
+    def __init__(self, archive: Archive, subject: Dataset, limit: int, since: Instant | None) -> None:
         self.archive = archive
         self.declarations = Declarations(archive)
         at = archive.cut.at
-        self.graph = Graph(Read(None, archive.identity.dataset(subject), subject, Reader(at, at)), since, limit)
+        self.graph = Graph(Read(None, subject, Reader(at, at)), since, limit)
         self.visited: dict[Hashable, Node] = {}
         self.versions: set[Hashable] = set()
         self.wirings: dict[Run, Wiring] = {}
@@ -50,7 +50,7 @@ class _Walk:
     # From a read to the versions that it saw.
 
     def resolve(self, read: Read) -> None:
-        timeline = self.archive.history(read.dataset).timeline(read.tenure)
+        timeline = self.archive.history(read.dataset).timeline
         if read.match == "previous":
             return self.follow_previous(read, timeline)
         named = timeline.labelled(read.declared_version, read.reader) if read.declared_version else None
@@ -96,10 +96,10 @@ class _Walk:
                 if self.is_full(version) and read.into:
                     read.into.cut_short = True
                     return
-                node = self.visited[key] = Node(read.dataset, read.tenure, write, reader, is_view)
+                node = self.visited[key] = Node(read.dataset, write, reader, is_view)
                 self.versions.add(version)
                 self.graph.nodes.append(node)
-                self.graph.datasets.setdefault(read.dataset, read.tenure)
+                self.graph.datasets[read.dataset] = None
                 self.next_level[node] = None
             elif write and write.run.streaming and reader.start > node.reader.start:
                 node.reader = reader
@@ -122,7 +122,7 @@ class _Walk:
             # A table that is added to daily would otherwise cost a query for every day.
             write = node.write
             if write and (write.reads_itself or write.mode == "added") and not self.is_fetched(write.run):
-                timeline = history.timeline(write.tenure)
+                timeline = history.timeline
                 runs += [timeline.versions[each].run for each in timeline.remaining_before(write)[-_LOOK_AHEAD:]]
         self.archive.runs.load_datasets(runs)
         mentions = [each for node in level if node.write for each in self.mentions_of(node.write.run)]
@@ -158,10 +158,10 @@ class _Walk:
             self.wirings[run] = Wiring(self.mentions_of(run), lambda key: self.archive.dataset(key, run.start))
         feeds, node.lineages = self.wirings[run].feeds(node.dataset)
         for feed in feeds:
-            tenure = self.archive.locate(feed.key, reader.start if node.is_view else run.start)
+            dataset = self.archive.locate(feed.key, reader.start if node.is_view else run.start)
             entries = tuple(sorted({each.entry for each in feed.mentions or write.mentions}))
             declared = None if node.is_view else feed.declared_version
-            node.reads.append(Read(node, self.archive.identity.dataset(tenure), tenure, reader, entries, declared))
+            node.reads.append(Read(node, dataset, reader, entries, declared))
 
     def add_declared(self, node: Node, declaration: Declaration) -> None:
         reader = self.declared_reader(node)
@@ -170,10 +170,9 @@ class _Walk:
         node.lineages += lineages
         known = {read.dataset for read in node.reads}
         for feed in feeds:
-            tenure = self.archive.locate(feed.key, reader.start)
-            if (dataset := self.archive.identity.dataset(tenure)) not in known:
+            if (dataset := self.archive.locate(feed.key, reader.start)) not in known:
                 late = declaration.time > reader.start
-                node.reads.append(Read(node, dataset, tenure, reader, declaration.entries, None, declaration, late))
+                node.reads.append(Read(node, dataset, reader, declaration.entries, None, declaration, late))
 
     def declared_reader(self, node: Node) -> Reader:
         if node.write is None or node.is_view:
@@ -182,14 +181,13 @@ class _Walk:
 
     def add_earlier(self, node: Node, write: Write) -> None:
         own = next((read for read in node.reads if read.dataset is node.dataset), None)
-        timeline = self.archive.history(node.dataset).timeline(write.tenure)
+        timeline = self.archive.history(node.dataset).timeline
         # A run that rebuilds a table from a version that it names keeps that version, and not the one before it.
         restored = own is not None and own.declared_version is not None and write.mode == "replaced"
-        node.mode = "added" if own and not restored else write.mode
+        keeps = (own and not restored) or (write.reads_itself and write.mode == "unknown")
+        node.mode = "added" if keeps else write.mode
         if node.mode == "added":
             reader = Reader.of(write.run)
-            node.reads.append(
-                Read(node, node.dataset, write.tenure, reader, tuple(write.run.entries), match="previous")
-            )
+            node.reads.append(Read(node, node.dataset, reader, tuple(write.run.entries), match="previous"))
         elif node.mode == "unknown":
             node.may_remain = len(timeline.remaining_before(write))

@@ -98,7 +98,7 @@ def _write(drafts: Sequence[Draft]) -> list[Receipt]:
                 continue
             leaf = Leaf(frontier.size, time, draft.kind, draft.actor, draft.commitment)
             leaf_hash = hash_leaf(leaf.encode())
-            entries.append((*leaf, leaf_hash, keyring.tag(leaf_hash), digest, draft.salt, draft.compressed))
+            entries.append((*leaf, leaf_hash, keyring.tag(leaf_hash, digest), digest, draft.salt, draft.compressed))
             for level, position, node_hash in frontier.append(leaf_hash):
                 if level >= STORED_LEVEL:
                     nodes.append((node_id(level, position), node_hash))
@@ -152,6 +152,8 @@ class _GroupCommit:
         try:
             receipts = iter(_write([draft for request in group for draft in request.drafts]))
         except BaseException as error:  # noqa: BLE001 - each waiting thread raises it
+            with self._queue_lock:  # those who queued meanwhile would only wait as long again for the same answer
+                group, self._waiting = group + self._waiting, []
             for request in group:
                 request.error = error
         else:

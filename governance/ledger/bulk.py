@@ -1,6 +1,6 @@
 """Inserting many rows at the database's own speed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
@@ -19,7 +19,7 @@ def chunks(items: Sequence[T], size: int = 900) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def insert(model: type[models.Model], rows: Sequence[Row]) -> None:
+def insert(model: type[models.Model], rows: Collection[Row]) -> None:
     """Insert rows. Those of a `SharedFact` that are already there are skipped."""
     if not rows:
         return
@@ -40,6 +40,10 @@ def insert(model: type[models.Model], rows: Sequence[Row]) -> None:
                 copy.set_types(types)
                 for row in rows:
                     copy.write_row(row)
+
+
+def columns_of(model: type[models.Model]) -> list[str]:
+    return [field.name for field in model._meta.fields if field.column]
 
 
 @cache

@@ -26,12 +26,13 @@ def checked_payload(entry: StoredEntry, keyring: Keyring | None) -> bytes | None
     """An entry's payload, once everything that one row can show has been checked. Raises DamagedEntryError."""
     try:
         matches = hash_leaf(entry.leaf.encode()) == entry.leaf_hash
+        is_ours = keyring is None or keyring.tag(entry.leaf_hash, entry.repeat_digest) == entry.tag
     except (TypeError, OverflowError):
-        matches = False
+        matches = is_ours = False
     if not matches:
         raise DamagedEntryError(entry.position, "was changed or moved: its fields don't match its leaf hash")
-    if keyring and keyring.tag(entry.leaf_hash) != entry.tag:
-        raise DamagedEntryError(entry.position, "was not written with this ledger's keys")
+    if not is_ours:
+        raise DamagedEntryError(entry.position, "was changed, or written without this ledger's keys")
     return entry.payload()
 
 

@@ -44,8 +44,8 @@ class Keyring:
         # Whitespace is left out, so that a copy which changed the line endings is still the same key.
         return sha256(self.digest_key + b"".join(self.seal_key_pem.split())).digest()
 
-    def tag(self, leaf_hash: bytes) -> bytes:
-        return blake2b(leaf_hash, key=self.digest_key, digest_size=16, person=b"tag").digest()
+    def tag(self, leaf_hash: bytes, repeat_digest: bytes | None) -> bytes:
+        return blake2b(leaf_hash + (repeat_digest or b""), key=self.digest_key, digest_size=16, person=b"tag").digest()
 
     def repeat_digest(self, content_digest: bytes) -> bytes:
         """Keyed, so that the digest of a redacted entry can't be used to test guesses at its content."""
@@ -59,15 +59,15 @@ def keyring_for(head: Head) -> Keyring:
 
 @lru_cache(maxsize=4)
 def _load(folder: Path, ledger_key: str, local_keys: bytes) -> Keyring:
-    public = PublicKey.parse(ledger_key)
     try:
+        public = PublicKey.parse(ledger_key)
         private = serialization.load_pem_private_key(_ledger_key_path(public).read_bytes(), None)
         digest_key = bytes.fromhex((folder / "digest.key").read_text())
         seal_key_pem = (folder / "seal.pem").read_bytes()
     except OSError as error:
         raise KeysError(folder, f"are not this ledger's, or are missing ({error.strerror}: {error.filename})") from None
     except (ValueError, TypeError):
-        raise KeysError(folder, "can't be read") from None
+        raise KeysError(folder, "can't be read, or the head row doesn't name one") from None
     if isinstance(private, Ed25519PrivateKey):
         keyring = Keyring(public.name, private, digest_key, seal_key_pem)
         if keyring.public_key == public and keyring.local_keys == local_keys:
@@ -85,6 +85,11 @@ def create_keyring(origin: str) -> Keyring:
     if not seal_path.exists():
         write_whole(seal_path, _pem(rsa.generate_private_key(65537, 3072)), private=True)
     return Keyring(origin, create_ledger_key(origin), bytes.fromhex(digest_path.read_text()), seal_path.read_bytes())
+
+
+def origin_file() -> Path:
+    """Written once a ledger exists, so that a lost database is never taken for a new home."""
+    return _folder() / "origin"
 
 
 def create_ledger_key(origin: str) -> Ed25519PrivateKey:

@@ -6,6 +6,7 @@ import msgspec
 from django.db import transaction
 
 from governance.errors import RefusalError
+from governance.files import write_whole
 from governance.ledger import keyring
 from governance.ledger.append import Actor, Draft, append, ledger_lock
 from governance.ledger.format.keys import Genesis, KeyFile, Rotation
@@ -21,10 +22,15 @@ KEY_ROTATED = has_no_facts("ledger.key-rotated")
 SYSTEM = Actor("custody", "system")
 
 
-def create_ledger() -> None:
+def create_ledger() -> bool:
     """Make the keys and entry 0, unless there is a ledger. The caller keeps other processes out."""
     if Head.objects.exists():
-        return
+        return False
+    if keyring.origin_file().exists():
+        raise RefusalError(
+            f"The ledger whose keys are in {keyring.origin_file().parent} is not in this database. Check DATABASE_URL, "
+            "restore the database from a backup, or choose another CUSTODY_HOME to start a new ledger."
+        )
     if Entry.objects.exists():
         raise RefusalError("The ledger has entries, but its head row was deleted. Restore the database from a backup.")
     keys = keyring.create_keyring(f"custody/{secrets.token_hex(16)}")
@@ -35,6 +41,8 @@ def create_ledger() -> None:
         )
         Cursor.objects.create(id=1, position=0, generation=0, version=PROJECTION_VERSION)
         record(SYSTEM, CREATED, genesis)
+    write_whole(keyring.origin_file(), keys.origin.encode(), private=True)
+    return True
 
 
 def rotate_key(actor: Actor) -> Rotation:

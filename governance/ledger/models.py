@@ -34,7 +34,7 @@ class Entry(models.Model):
     actor = models.CharField(max_length=100)
     commitment = models.BinaryField()
     leaf_hash = models.BinaryField()
-    tag = models.BinaryField(help_text="The leaf hash under a key that the database doesn't hold.")
+    tag = models.BinaryField(help_text="Of the leaf hash and repeat digest, under a key that the database lacks.")
     # Not unique: SQLite's INSERT OR REPLACE would delete the clashing row and skip the triggers.
     repeat_digest = models.BinaryField(null=True, db_index=True)
     salt = models.BinaryField(null=True)

@@ -1,9 +1,9 @@
 """Turning entries into facts, in order, in batches that commit together with the cursor."""
 
-import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import TypeVar
 
 from django.apps import apps
@@ -15,15 +15,15 @@ from governance.ledger import bulk
 from governance.ledger.format.leaf import split_payload
 from governance.ledger.kinds import PROJECTION_VERSION, OpenedEntry, Projected, projections
 from governance.ledger.models import Cursor, Fact, SetAside, SharedFact
-from governance.ledger.storage import DamagedEntryError, StoredEntry, entries_between, ledger_size
+from governance.ledger.storage import DamagedEntryError, StoredEntry, entries_between, ledger_size, require_redacted
 from governance.text import shorten
 
 BATCH_ENTRIES = 1000
-BATCH_ROWS = 20_000
+BATCH_ROWS = 50_000
 BATCH_BYTES = 32 << 20
+_COMPARED_AT_ONCE = 200
 
 T = TypeVar("T")
-log = logging.getLogger(__name__)
 
 
 def catch_up(size: int | None = None, on_progress: Callable[[int], None] | None = None) -> int:
@@ -34,8 +34,8 @@ def catch_up(size: int | None = None, on_progress: Callable[[int], None] | None 
     """
     target = ledger_size() if size is None else size
     while True:
-        seen = Cursor.objects.get()
-        if seen.version != PROJECTION_VERSION:
+        seen = Cursor.objects.first()
+        if not seen or seen.version != PROJECTION_VERSION or (seen.position > target and seen.position > ledger_size()):
             drop_facts()
             continue
         if on_progress:
@@ -66,11 +66,12 @@ def read_facts(size: int, read: Callable[[], T]) -> T:
 
 
 def backlog() -> int:
-    return max(0, ledger_size() - Cursor.objects.get().position)
+    return max(0, ledger_size() - (Cursor.objects.values_list("position", flat=True).first() or 0))
 
 
 def drop_facts() -> None:
     """Delete all that was projected. The next `catch_up` starts from entry 0."""
+    Cursor.objects.get_or_create(id=1, defaults={"position": 0, "generation": 0, "version": 0})
     with projector_lock(), connection.cursor() as cursor:
         for model in (*models_of(Fact), *models_of(SharedFact)):
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")  # noqa: S608
@@ -87,30 +88,59 @@ def projector_lock() -> Iterator[Cursor]:
         yield Cursor.objects.select_for_update().get()
 
 
-def _project(start: int, end: int) -> tuple[int, dict[type[Model], list[bulk.Row]]]:
-    rows: dict[type[Model], list[bulk.Row]] = defaultdict(list)
-    shared, seen = set(models_of(SharedFact)), set()
+def entries_with_wrong_facts(entries: Iterable[StoredEntry]) -> Iterator[int]:
+    """Those of these projected entries whose stored facts differ from what they give now."""
+    remaining = iter(entries)
+    while batch := list(islice(remaining, _COMPARED_AT_ONCE)):
+        given = {entry.position: set(_rows_of(entry.position, _facts_of(entry)[0])) for entry in batch}
+        stored: dict[int, set[Projected]] = {index: set() for index in given}
+        for model in models_of(Fact):
+            for row in model._default_manager.filter(entry__in=given).values_list(*bulk.columns_of(model)):
+                stored[row[0]].add((model, row))
+        shared: set[Projected] = set()
+        for model in models_of(SharedFact):
+            keys = list({row[0] for rows in given.values() for kind, row in rows if kind is model})
+            for chunk in bulk.chunks(keys):
+                shared.update((model, row) for row in model._default_manager.filter(pk__in=chunk).values_list())
+        yield from (index for index, rows in given.items() if rows - shared != stored[index])
+
+
+def _project(start: int, end: int) -> tuple[int, dict[type[Model], Collection[bulk.Row]]]:
+    """The rows of as many entries from `start` on as make one batch, and where the next batch starts."""
+    rows: dict[type[Model], dict[bulk.Row, None]] = defaultdict(dict)
     row_count = byte_count = 0
+    done = start
     for entry in entries_between(start, end):
+        rows[SetAside].update(_missing(done, entry.position))
         facts, size = _facts_of(entry)
-        ordinal = 0
-        for model, values in facts:
-            if model not in shared:
-                rows[model].append((entry.position, ordinal, *values))
-                ordinal += 1
-            elif (model, values[0]) not in seen:
-                seen.add((model, values[0]))
-                rows[model].append(values)
-        row_count, byte_count = row_count + ordinal, byte_count + size
+        for model, row in _rows_of(entry.position, facts):
+            rows[model][row] = None
+        done, row_count, byte_count = entry.position + 1, row_count + len(facts), byte_count + size
         if row_count > BATCH_ROWS or byte_count > BATCH_BYTES:
-            return entry.position + 1, rows
-    return end, rows
+            return done, dict(rows)
+    rows[SetAside].update(_missing(done, end))
+    return end, dict(rows)
+
+
+def _missing(start: int, end: int) -> dict[bulk.Row, None]:
+    return {(index, 0, "is missing"): None for index in range(start, end)}
+
+
+def _rows_of(index: int, facts: list[Projected]) -> Iterator[Projected]:
+    ordinal = 0
+    for model, values in facts:
+        if issubclass(model, SharedFact):
+            yield model, values
+        else:
+            yield model, (index, ordinal, *values)
+            ordinal += 1
 
 
 def _facts_of(entry: StoredEntry) -> tuple[list[Projected], int]:
     """An entry's facts, and the size of its payload."""
     try:
         if (payload := entry.payload()) is None:
+            require_redacted(entry.position)
             return [], 0
         if projection := projections.get(entry.kind):
             opened = OpenedEntry(entry.position, entry.recorded_at, entry.actor, *split_payload(payload))
@@ -120,5 +150,4 @@ def _facts_of(entry: StoredEntry) -> tuple[list[Projected], int]:
         reason = error.problem
     except Exception as error:  # noqa: BLE001 - one entry must never stop the projector
         reason = f"could not be read ({type(error).__name__})"
-    log.warning("Entry %d was set aside: it %s", entry.position, reason)
     return [(SetAside, (shorten(reason, 300),))], 0

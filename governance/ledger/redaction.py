@@ -7,6 +7,7 @@ from django.db.models import F
 
 from governance.errors import RefusalError
 from governance.ledger.append import Actor, ledger_lock
+from governance.ledger.keys import CREATED, KEY_ROTATED
 from governance.ledger.kinds import OpenedEntry, Projected, projects, sweeps
 from governance.ledger.models import Cursor, Entry, Fact, Loss, Redaction
 from governance.ledger.projector import models_of, projector_lock
@@ -18,17 +19,18 @@ REDACTED = "ledger.redacted"
 class Redacted(msgspec.Struct):
     entry: int
     reason: str
+    """It is permanent, so it must not repeat what had to go."""
     datasets: list[str]
-    """The keys of the names that lost evidence, in hex. A name may itself be what had to go."""
+    """The keys of the names that lost evidence, in hex."""
 
 
 def redact(actor: Actor, index: int, reason: str, datasets: Iterable[bytes]) -> int:
     """Delete an entry's salt, payload and facts. Returns the index of the entry that says so."""
     with ledger_lock(), projector_lock():
-        kind = Entry.objects.filter(index=index, payload__isnull=False).values_list("kind", flat=True).first()
-        if kind is None:
+        kind = Entry.objects.filter(index=index).values_list("kind", flat=True).first()
+        if kind is None or Redaction.objects.filter(entry=index).exists():
             raise RefusalError(f"There is no entry {index} with content left to redact.")
-        if kind.startswith("ledger."):
+        if kind in (CREATED, KEY_ROTATED, REDACTED):
             raise RefusalError(f"Entry {index} is one of the ledger's own records, without which it can't be verified.")
         by_entry = record(actor, REDACTED, Redacted(index, reason, sorted(key.hex() for key in set(datasets))))
         Redaction.objects.create(entry=index, by_entry=by_entry)

@@ -11,7 +11,7 @@ from governance.errors import RefusalError
 from governance.instants import Instant
 from governance.ledger.bulk import chunks
 from governance.ledger.format.leaf import SALT_BYTES, Leaf, commit
-from governance.ledger.models import Entry, Head
+from governance.ledger.models import Entry, Head, Redaction
 
 MAX_PAYLOAD_BYTES = 1 << 30
 _ROWS_AT_ONCE = 200
@@ -69,6 +69,12 @@ class StoredEntry(NamedTuple):
         if not matches:
             raise DamagedEntryError(self.position, "has a payload that doesn't match its leaf")
         return payload
+
+
+def require_redacted(index: int) -> None:
+    """For an entry that has no payload. Without a redaction, that is tampering."""
+    if not Redaction.objects.filter(entry=index).exists():
+        raise DamagedEntryError(index, "has lost its payload")
 
 
 def ledger_size() -> int:

@@ -2,27 +2,39 @@
 
 import json
 import re
+from decimal import Decimal
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from governance.lineage.limits import BadEventError, TooDeepError
 
-_decode = msgspec.json.Decoder().decode
+_decode = msgspec.json.Decoder(float_hook=Decimal).decode
+_encode_sorted = msgspec.json.Encoder(order="sorted", decimal_format="number").encode
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"', re.S)
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"{}[]"))
 _STEP = {ord("{"): 1, ord("["): 1, ord("}"): -1, ord("]"): -1}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def read_json(data: bytes, max_nesting: int | None = None) -> Any:
+class Json(NamedTuple):
+    value: Any
+    irregular: bytes | None = None
+    """The bytes, where `value` doesn't tell all that they say."""
+
+    def canonical(self) -> bytes:
+        """Equal for documents that differ only in key order, spacing and escapes, and for no others."""
+        return self.irregular or _encode_sorted(self.value)
+
+
+def read_json(data: bytes, max_nesting: int | None = None) -> Json:
     """NaN and Infinity, which Python producers write, are read as null; half a surrogate pair as U+FFFD."""
     try:
         try:
-            document = _decode(data)
-        except msgspec.DecodeError:
-            document = _read_leniently(data)
+            document = Json(_decode(data))
+        except (msgspec.DecodeError, ArithmeticError):
+            document = Json(_read_leniently(data), data)
     except RecursionError:
         raise TooDeepError(max_nesting or 0) from None
     except UnicodeDecodeError:

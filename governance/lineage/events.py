@@ -12,6 +12,8 @@ from governance.lineage.limits import BadEventError
 from governance.lineage.names import Name
 
 _TIME = re.compile(r"(\d{4}-?\d\d-?\d\d[Tt ]\d\d[^\[]{0,40}?)(?: ?UTC)?(?:\[([\w/+:-]{1,64})\])?")
+_DECIMAL = re.compile(r"decimal(?:\.decimal)?")
+_LEAP_SECOND = re.compile(r"(?<=\d\d:59:)60(?:\.\d+)?")
 _FIELD = re.compile(r"Object missing required field `(\w+)`(?: - at `\$\.(.*)`)?")
 
 
@@ -58,7 +60,9 @@ def read_event(document: Any) -> Event:
         if missing := _FIELD.fullmatch(str(error)):
             raise BadEventError(f"the field `{'.'.join(filter(None, missing.groups()[::-1]))}` is missing") from None
         problem, _, field = str(error).partition(" - at `$.")
-        raise BadEventError(f"the field `{field[:-1]}` has the wrong type: {problem.lower()}") from None
+        raise BadEventError(
+            f"the field `{field[:-1]}` has the wrong type: {_DECIMAL.sub('float', problem.lower())}"
+        ) from None
     if not (envelope.job or envelope.dataset):
         raise BadEventError("the field `job` is missing, and so is `dataset`; an event needs one of them")
     if envelope.run and envelope.run.run_id == "":
@@ -71,7 +75,7 @@ def read_time(text: str) -> tuple[Instant, bool]:
     try:
         if not (match := _TIME.fullmatch(text.strip())):
             raise ValueError(text)
-        moment = datetime.fromisoformat(match[1].upper())
+        moment = datetime.fromisoformat(_LEAP_SECOND.sub("59.999999", match[1].upper()))
         assumed = moment.tzinfo is None and not match[2] and "UTC" not in text
         if moment.tzinfo is None:
             moment = moment.replace(tzinfo=ZoneInfo(match[2]) if match[2] else UTC)

@@ -95,12 +95,12 @@ class Facts:
         keys = [key_of(run_id.encode()) for run_id in set(run_ids)]
         return {said.run_id for said in self._said(tested, "run", keys) if said.run_id}
 
-    def run_ids_of(self, job: Key, at: Instant) -> Iterator[list[str]]:
-        """The ids of a job's runs that had been heard of by `at`, a page at a time, latest event first."""
-        events = EventFact.objects.filter(job=job, time__lte=at, entry__lt=self.ledger_size)
-        offset, size = 0, 50
-        while page := list(events.order_by("-time", "run").values_list("detail", flat=True)[offset : offset + size]):
-            yield [run_id for detail in page if (run_id := _decode_detail(detail).run_id)]
+    def run_ids_of(self, job: Key, at: Instant) -> Iterator[tuple[list[str], Instant]]:
+        """Pages of the ids of a job's runs as of `at`, latest event first, each with how far back it goes."""
+        events = EventFact.objects.filter(job=job, time__lte=at, entry__lt=self.ledger_size).order_by("-time", "-entry")
+        offset, size = 0, 20
+        while page := list(events.values_list("detail", "time")[offset : offset + size]):
+            yield [run_id for detail, _ in page if (run_id := _decode_detail(detail).run_id)], page[-1][1]
             offset, size = offset + size, size * 2
 
     def last_heard(self, source: str, sender: str) -> Said:

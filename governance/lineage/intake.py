@@ -8,8 +8,8 @@ import msgspec
 
 from governance import instants
 from governance.ledger.append import Actor, Draft, append
-from governance.ledger.masking import mask_json, mask_text, might_hold_secret
-from governance.lineage.documents import read_json
+from governance.ledger.masking import mask_json, mask_name
+from governance.lineage.documents import Json, read_json
 from governance.lineage.events import read_event
 from governance.lineage.limits import BadEventError, Limits, TooLargeError
 from governance.lineage.names import Name
@@ -20,7 +20,6 @@ REFUSED = "openlineage.refused"
 
 _MAX_REASONS = 20
 _MAX_NAMES = 1000
-_canonical = msgspec.json.Encoder(order="sorted").encode
 
 
 class Outcome(NamedTuple):
@@ -52,11 +51,11 @@ def receive(actor: Actor, pieces: Sequence[Piece], limits: Limits) -> list[Outco
             if len(piece.data) > limits.event_bytes:
                 raise TooLargeError.event(limits)
             document = read_json(piece.data, limits.nesting)
-            read_event(document)
+            read_event(document.value)
             drafts.append(_draft(actor, piece.data, document))
         except BadEventError as error:
             errors[number] = error.with_traceback(None)
-            affected.update(_datasets_in(document))
+            affected.update(_datasets_in(document and document.value))
     if errors:
         drafts.append(_summary(actor, list(errors.values()), affected))
     receipts = iter(append(drafts))
@@ -65,13 +64,9 @@ def receive(actor: Actor, pieces: Sequence[Piece], limits: Limits) -> list[Outco
     ]
 
 
-def _draft(actor: Actor, body: bytes, document: Any) -> Draft:
-    canonical, masked = _canonical(document), tuple[str, ...]()
-    # The canonical form has no needless escapes; the body alone shows a value whose key is given twice.
-    if might_hold_secret(body) or ((b"\\u" in body or b"\\/" in body) and might_hold_secret(canonical)):
-        body, masked = mask_json(body)
-        if masked:
-            canonical = _canonical(read_json(body))
+def _draft(actor: Actor, body: bytes, document: Json) -> Draft:
+    body, masked = mask_json(body)
+    canonical = (read_json(body) if masked else document).canonical()
     return Draft.of(actor, EVENT, body, unless_repeated=canonical, masked=masked)
 
 
@@ -80,7 +75,7 @@ def _datasets_in(document: Any) -> list[Name]:
         return []
     outputs = document.get("outputs")
     return [
-        Name(mask_text(each["namespace"]), mask_text(each["name"]))
+        Name(mask_name(each["namespace"]), mask_name(each["name"]))
         for each in (document.get("dataset"), *(outputs if isinstance(outputs, list) else ()))
         if isinstance(each, dict) and isinstance(each.get("namespace"), str) and isinstance(each.get("name"), str)
     ]
@@ -89,5 +84,5 @@ def _datasets_in(document: Any) -> list[Name]:
 def _summary(actor: Actor, errors: list[BadEventError], affected: set[Name]) -> Draft:
     reasons = dict(Counter(map(str, errors)).most_common(_MAX_REASONS))
     datasets = sorted(name.key.hex() for name in affected)[:_MAX_NAMES]
-    body = _canonical(Refusals(instants.stamp(instants.now())[:10], len(errors), reasons, datasets))
+    body = msgspec.json.encode(Refusals(instants.stamp(instants.now())[:10], len(errors), reasons, datasets))
     return Draft.of(actor, REFUSED, body, unless_repeated=body)

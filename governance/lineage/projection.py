@@ -27,7 +27,7 @@ class _Use(NamedTuple):
 
 @projects(EVENT)
 def project_event(entry: OpenedEntry) -> Iterator[Projected]:
-    envelope, time, zone_assumed = read_event(read_json(entry.body))
+    envelope, time, zone_assumed = read_event(read_json(entry.body).value)
     run = envelope.run if envelope.job else None
     job = envelope.job.identity if envelope.job else None
     state = (envelope.event_type or "").upper() if run else ""
@@ -75,12 +75,17 @@ def voice_key(source: str, sender: str) -> Key:
 
 
 def _uses(envelope: Envelope, own: dict[Facet[Any], Any], reading: Reading) -> list[_Use]:
+    checks: dict[tuple[Name, Role], list[quality.Assertion]] = {}
+
     def read(dataset: Named, role: Role) -> _Use:
-        facets = read_facets(Place.DATASET, dataset.facets, reading)
-        for more in (dataset.input_facets, dataset.output_facets):
-            if more:
-                facets |= read_facets(Place.DATASET, more, reading)
-        return _Use(dataset.identity, role, facets)
+        use = _Use(dataset.identity, role, {})
+        for sent in filter(None, (dataset.facets, dataset.input_facets, dataset.output_facets)):
+            use.facets.update(found := read_facets(Place.DATASET, sent, reading))
+            # Results add up wherever in an event they stand, so that none can hide a failure.
+            if assertions := found.get(quality.ASSERTIONS):
+                use.facets[quality.ASSERTIONS] = known = checks.setdefault((use.name, role), [])
+                known[:] = sorted({*known, *assertions})
+        return use
 
     inputs = [read(each, Role.INPUT) for each in envelope.inputs or ()] if envelope.job else []
     outputs = [read(each, Role.OUTPUT) for each in envelope.outputs or ()] if envelope.job else []

@@ -1,7 +1,7 @@
 """Cutting a stream into events: one, an array, JSON Lines or concatenated JSON, in bounded memory.
 
-After a broken event, reading resumes at the next line that opens an object no further indented than
-the broken one, so that it costs no good event.
+After a broken event, reading resumes at the next line that opens an object no further indented than the
+broken one, or at the next whole event wherever it starts, so that it costs no good event.
 """
 
 import re
@@ -12,7 +12,8 @@ import msgspec
 
 from governance.lineage.limits import BadEventError, Limits, TooDeepError, TooLargeError
 
-_CHUNK = 1 << 20
+_SMALL = 1 << 16
+_MOST_FALSE_STARTS = 200
 _HOPELESS_DEPTH = 5000
 _LONGEST_INDENT = 200
 
@@ -21,7 +22,13 @@ _GAP = re.compile(rb"(?:[ \t\r\n,\x1a\x1e]++|\xef\xbb\xbf)*+")
 _TO_BRACKET = re.compile(rb'(?:[^"{}\[\]]++|"(?:[^"\\\r\n]++|\\[^\r\n])*+")*+')
 _STRING_BODY = re.compile(rb'"(?:[^"\\\r\n]++|\\[^\r\n])*+\\?')
 _SCALAR = re.compile(rb'(?:"(?:[^"\\\r\n]++|\\[^\r\n])*+"|[\w.+-]++)(?=\s*[,\]])')
+_ARRAY = re.compile(rb'\[\s*+(?:[\[\]{"]|(?:[-\d.]++|true|false|null)\s*+(?:[,\]]|\Z)|\Z)')
+_EVENT_START = rb'\{(?=\s{0,200}"(?:event(?:Time|Type)|producer|schemaURL|run|job|dataset|inputs|outputs)")'
 _LINE_END = re.compile(rb"[\r\n]")
+
+
+class _Timed(msgspec.Struct, rename="camel"):
+    event_time: str
 
 
 class Piece(NamedTuple):
@@ -32,8 +39,10 @@ class Piece(NamedTuple):
 
 
 class Splitter:
-    def __init__(self, read: Callable[[int], bytes], limits: Limits) -> None:
-        self._read, self._limits = read, limits
+    """`read(n)` gives at least n bytes unless the stream ends, and may give more."""
+
+    def __init__(self, read: Callable[[int], bytes], limits: Limits, *, one_array: bool = False) -> None:
+        self._read, self._limits, self._one_array = read, limits, one_array
         self._longest = max(limits.event_bytes, limits.batch_bytes)
         """An oversize event is still followed to its end, up to this length, for the sake of the next one."""
         self._data, self._at, self._ended = b"", 0, False
@@ -45,7 +54,10 @@ class Splitter:
 
     def __iter__(self) -> Iterator[Piece]:
         while first := self._next_byte():
-            if first == (b"]" if self._in_array else b"["):
+            if self._one_array and self.arrays and not self._in_array:
+                yield Piece(self._line, b"", BadEventError("something follows the end of the array"))
+                return
+            if first == b"]" if self._in_array else _ARRAY.match(self._data, self._at):
                 self._in_array = not self._in_array
                 self.arrays += self._in_array
                 self._advance(1)
@@ -54,9 +66,8 @@ class Splitter:
             try:
                 length = self._whole_line() or self._extent(first)
             except BadEventError as error:
-                if not self._skip_to_next_event() and self._in_array:
+                if not self._skip_to_next_event():
                     self._in_array = False
-                    error.args = (f"{error}; nothing after it in this array could be read",)
                 yield Piece(line, b"", error)
             else:
                 data = self._data[self._at : self._at + length]
@@ -76,6 +87,8 @@ class Splitter:
         if self._slow_line == self._line:
             return 0
         self._slow_line = self._line
+        if self._data.find(b"\n", self._at) < 0:
+            self._fill()
         if (end := self._data.find(b"\n", self._at)) < 0:
             return 0
         line = self._data[self._at : end].rstrip(b" \t\r,")
@@ -86,7 +99,7 @@ class Splitter:
         return len(line)
 
     def _extent(self, first: bytes) -> int:
-        if first not in b"{[":
+        if first != b"{" and not (first == b"[" and self._in_array):
             if self._in_array and (scalar := _SCALAR.match(self._data, self._at)):
                 return scalar.end() - self._at
             raise BadEventError("not valid JSON: an event starts with `{`")
@@ -119,25 +132,49 @@ class Splitter:
         indent = len(_LINE_END.split(before)[-1])
         if self._in_array and before.rstrip().endswith(b"[") and not _LINE_END.search(before):
             indent += 1
-        opening = re.compile(rb"[\r\n](?:\xef\xbb\xbf)?[ \t]{0,%d}(?=\{)" % indent)
-        while not (match := opening.search(self._data, self._at)):
-            self._advance(max(0, len(self._data) - self._at - _LONGEST_INDENT - 8))
-            if not self._fill():
-                self._advance(len(self._data) - self._at)
-                return False
-        self._advance(match.end() - self._at)
+        line_start = rb"(?P<line>[\r\n](?:\xef\xbb\xbf)?(?:[ \t]{0,%d}(?=\{)|(?=\[\s{0,200}\{)))" % indent
+        anywhere, by_line = re.compile(line_start + b"|" + _EVENT_START), re.compile(line_start)
+        false_starts = 0
+        self._advance(1)
+        while True:
+            match = (anywhere if false_starts < _MOST_FALSE_STARTS else by_line).search(self._data, self._at)
+            if match is None:
+                self._advance(max(0, len(self._data) - self._at - 2 * _LONGEST_INDENT))
+                if not self._fill():
+                    self._advance(len(self._data) - self._at)
+                    return False
+            elif match["line"]:
+                self._advance(match.end() - self._at)
+                self._in_array &= self._data[self._at : self._at + 1] != b"["
+                return True
+            else:
+                self._advance(match.start() - self._at)
+                if self._is_at_event():
+                    return True
+                false_starts += 1
+                self._advance(1)
+
+    def _is_at_event(self) -> bool:
+        try:
+            length = self._extent(b"{")
+            msgspec.json.decode(self._data[self._at : self._at + length], type=_Timed)
+        except (ValueError, RecursionError):
+            return False
         return True
 
     def _advance(self, length: int) -> None:
-        self._line += self._data.count(b"\n", self._at, self._at + length)
-        self._at += length
+        data, start, end = self._data, self._at, self._at + length
+        self._line += data.count(b"\n", start, end)
+        if data.find(b"\r", before := max(0, start - 1), end) >= 0:
+            self._line += data.count(b"\r", start, end) - data.count(b"\r\n", before, end)
+        self._at = end
 
     def _fill(self) -> bool:
-        """Read more. The amount grows with what is pending, so that rescanning one huge event stays linear."""
+        """Read more: whatever has arrived, or, for a large event, as much again, so that rescanning it stays linear."""
         if self._ended:
             return False
         pending = len(self._data) - self._at
-        more = self._read(max(_CHUNK, min(pending, self._longest - pending + 1)))
+        more = self._read(1 if pending < _SMALL else max(1, min(pending, self._longest - pending + 1)))
         self._ended = not more
         kept = min(self._at, _LONGEST_INDENT)
         self._data, self._at = self._data[self._at - kept :] + more, kept

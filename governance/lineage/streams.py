@@ -8,7 +8,7 @@ from itertools import chain
 Reader = Callable[[int], bytes]
 
 GZIP_MAGIC = b"\x1f\x8b"
-_CHUNK = 1 << 16
+_CHUNK = 1 << 18
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -80,6 +80,6 @@ def _as_utf8(parts: Iterator[bytes]) -> Iterator[bytes]:
         yield from parts
         return
     try:
-        yield from (text.encode() for text in codecs.iterdecode(parts, encoding))
+        yield from (text.encode(errors="surrogatepass") for text in codecs.iterdecode(parts, encoding, "surrogatepass"))
     except UnicodeError:
         raise BrokenStreamError(f"the text starts as {encoding.upper()} but doesn't go on so") from None

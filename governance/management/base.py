@@ -13,7 +13,7 @@ from django.core.management.base import BaseCommand
 from django.db import DatabaseError, IntegrityError, InterfaceError, ProgrammingError
 
 from governance.chain.cut import Cut
-from governance.chain.datasets import Tenure
+from governance.chain.datasets import Dataset
 from governance.chain.history import Archive
 from governance.chain.subjects import find_subject
 from governance.errors import RefusalError
@@ -66,7 +66,7 @@ class SubjectCommand(CustodyCommand):
         )
         parser.add_argument("--ledger-size", type=int, metavar="N", help="use only the ledger's first N entries")
 
-    def answer(self, options: dict[str, Any], question: Callable[[Archive, Tenure], T]) -> T:
+    def answer(self, options: dict[str, Any], question: Callable[[Archive, Dataset], T]) -> T:
         cut = Cut.of(options["at"], options["ledger_size"])
 
         def ask() -> T:

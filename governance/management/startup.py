@@ -1,6 +1,7 @@
 """What every command does first: make or upgrade the home, the database and the keys."""
 
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,7 +35,8 @@ def prepare() -> None:
         settings.SECRET_KEY = settings.CUSTODY_SECRET_FILE.read_text().strip()
         if executor := _pending():
             executor.migrate(executor.loader.graph.leaf_nodes())
-        create_ledger()
+        if create_ledger():
+            print(f"Created a new ledger, with its keys in {home}.", file=sys.stderr)
 
 
 def _pending() -> MigrationExecutor | None:

@@ -224,7 +224,12 @@ class Migration(migrations.Migration):
                 ("actor", models.CharField(max_length=100)),
                 ("commitment", models.BinaryField()),
                 ("leaf_hash", models.BinaryField()),
-                ("tag", models.BinaryField(help_text="The leaf hash under a key that the database doesn't hold.")),
+                (
+                    "tag",
+                    models.BinaryField(
+                        help_text="Of the leaf hash and repeat digest, under a key that the database lacks."
+                    ),
+                ),
                 ("repeat_digest", models.BinaryField(db_index=True, null=True)),
                 ("salt", models.BinaryField(null=True)),
                 ("payload", models.BinaryField(help_text="zstd", null=True)),

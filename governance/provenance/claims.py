@@ -26,11 +26,11 @@ class Claim(NamedTuple, Generic[T]):
 
 
 class Claims(Generic[T]):
-    def __init__(self, mentions: Iterable[Mention], facet: Facet[T]) -> None:
-        by_source: dict[str, list[Mention]] = defaultdict(list)
+    def __init__(self, mentions: Iterable[Mention], facet: Facet[T], *, by_job: bool = False) -> None:
+        by_source: dict[tuple[str, bytes], list[Mention]] = defaultdict(list)
         for mention in mentions:
             if facet in mention.facets:
-                by_source[mention.source].append(mention)
+                by_source[mention.source, (mention.job or b"") * by_job].append(mention)
         self._histories = [_history(by_source[source], facet) for source in sorted(by_source)]
 
     def in_force(self, time: Instant) -> list[Claim[T]]:

@@ -30,10 +30,11 @@ def level_of(tag: Tag) -> Level | None:
 
 def classifications(mentions: Sequence[Mention], at: Instant) -> tuple[Classification, ...]:
     found: dict[tuple[str, str, str], Classification] = {}
-    # A reader that tags its input speaks beside the writer, not over it, even where both use one integration.
-    for voices in ([m for m in mentions if m.role != Role.INPUT], [m for m in mentions if m.role == Role.INPUT]):
+    # Each job that tags its input speaks beside the others and the writer, even where all use one integration.
+    for by_readers in (False, True):
+        voices = [each for each in mentions if (each.role == Role.INPUT) == by_readers]
         for facet in (description.TAGS, dbt.MODEL_TAGS):
-            for claim in Claims(voices, facet).in_force(at):
+            for claim in Claims(voices, facet, by_job=by_readers).in_force(at):
                 for tag in claim.value:
                     if level := level_of(tag):
                         label = Classification(

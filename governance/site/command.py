@@ -31,6 +31,11 @@ COMMANDS = {
 _BEFORE_DJANGO = {"verify": "audits.verify.command", "demo": "audits.demo.command"}
 """These need no home, or choose their own. Each module has a `run(arguments) -> int`."""
 
+_FROM_DJANGO = frozenset({"check", "dbshell", "makemigrations", "shell", "showmigrations", "sqlmigrate"})
+"""Django's others would empty the database, or change it without the ledger."""
+
+_RENAMED = {"migrate": "prepare"}
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     warnings.filterwarnings("ignore", "DSA is deprecated")  # pyHanko imports it; our seals are RSA
@@ -85,7 +90,9 @@ def _run_in_django(name: str, arguments: list[str]) -> None:
     if not apps.ready:
         os.environ["DJANGO_SETTINGS_MODULE"] = "governance.site.settings"  # even in another project's shell
         django.setup()
-    if (app := management.get_commands().get(name)) is None:
+    name = _RENAMED.get(name, name)
+    app = management.get_commands().get(name)
+    if app is None or (app == "django.core" and name not in _FROM_DJANGO):
         near = "".join(f" Did you mean `{each}`?" for each in difflib.get_close_matches(name, COMMANDS, n=1))
         raise UsageError(f"There is no command {name!r}.{near} `custody --help` lists them.")
     management.load_command_class(app, name).run_from_argv(["custody", name, *arguments])

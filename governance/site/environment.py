@@ -20,6 +20,13 @@ def text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
 
 
+def folder(name: str, default: str) -> Path:
+    try:
+        return Path(text(name, default)).expanduser().resolve()
+    except RuntimeError:
+        raise UsageError(f"{name} must be a folder, and {text(name, default)!r} leads to none.") from None
+
+
 def number(name: str, default: int, most: int = 1 << 62) -> int:
     value = text(name, str(default))
     if not (value.isascii() and value.isdigit() and 0 < int(value) <= most):

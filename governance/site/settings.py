@@ -7,7 +7,7 @@ from governance import __version__
 from governance.site import environment as env
 from governance.site import shipped
 
-CUSTODY_HOME = Path(env.text("CUSTODY_HOME", "~/.custody")).expanduser().resolve()
+CUSTODY_HOME = env.folder("CUSTODY_HOME", "~/.custody")
 CUSTODY_ORGANISATION = env.text("CUSTODY_ORGANISATION")
 CUSTODY_HANDLING_MARK = env.text("CUSTODY_HANDLING_MARK", "Confidential")
 CUSTODY_PAPER = env.choice("CUSTODY_PAPER", "a4", "letter")

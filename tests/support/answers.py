@@ -3,7 +3,8 @@
 
 class Answer(dict):
     def dataset(self, name):
-        (found,) = [d for d in self["datasets"] if name in (d["name"], *(each["name"] for each in d["aliases"]))]
+        by_alias = [each for each in self["datasets"] if name in (alias["name"] for alias in each["aliases"])]
+        (found,) = [each for each in self["datasets"] if each["name"] == name] or by_alias
         return found
 
     def name(self, dataset_id):

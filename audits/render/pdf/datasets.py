@@ -26,7 +26,7 @@ def _datasets(sheet: Sheet) -> Iterator[list[Cell]]:
             Line(sheet.name(edge.source) + " (declared)" * (edge.basis == "declared"))
         )
     ends = {end.dataset: end.reason for end in sheet.evidence.ends}
-    for each in sheet.evidence.datasets:
+    for each in sheet.datasets:
         names = [Line(short(each.name), STRONG), Line(short(each.namespace), NOTE)]
         names += [Line(f"also {short(alias.name)} in {short(alias.namespace)}", NOTE) for alias in each.aliases[:5]]
         made = sorted(inputs.get(each.id, []), key=lambda line: line.text)
@@ -85,7 +85,7 @@ def privacy_section(sheet: Sheet) -> Iterator[Flowable]:
             f"{each.basis} since {when(each.since)}",
             Line(entries(each.entries), NOTE),
         ]
-        for dataset in sheet.evidence.datasets
+        for dataset in sheet.datasets
         for each in dataset.classifications
     ]
     if rows:

@@ -10,7 +10,7 @@ from audits.evidence.conclusions import Evidence, Finding, RuleResult, Severity
 from audits.render.pdf.sheet import Anchor, Cell, Sheet, entries
 from audits.render.pdf.text import CELL, NOTE, RED, SUBHEADING, Line
 
-_MOST_DATASETS = 40
+_MOST_DATASETS = 25
 _MOST_DETAILS = 3
 
 
@@ -46,7 +46,8 @@ def findings_section(sheet: Sheet) -> Iterator[Flowable]:
         )
         basis = f"Rule {group.rule.rule}. Relates to {'; '.join(group.rule.relates_to)}."
         yield sheet.text([Line(f"What to do: {group.rule.advice}", CELL), Line(basis, NOTE)], after=4)
-        shown = group.findings if sheet.evidence.parameters.full else group.findings[:_MOST_DATASETS]
+        shown = sorted(group.findings, key=lambda each: sheet.name(each.dataset) if each.dataset else "")
+        shown = shown if sheet.evidence.parameters.full else shown[:_MOST_DATASETS]
         rows = [_row(sheet, each) for each in shown]
         if left := len(group.findings) - len(shown):
             rows.append([Line(f"and {left:,} more datasets", NOTE), Line("evidence.json lists them all.", NOTE), None])

@@ -23,6 +23,7 @@ _INCIDENTS = {
     "rename": "Renamed",
     "drop": "Dropped",
     "remade": "Dropped, and later there again",
+    "emptied": "Emptied",
     "change": "Changed",
 }
 

@@ -60,7 +60,7 @@ def _particulars(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
     if version := sheet.lookup.versions.get(evidence.subject.version or ""):
         run = sheet.lookup.writer(version)
         parts = (
-            f"{sheet.numbers[version.id]}, dated {when(version.time)}",
+            f"Dated {when(version.time)} ({sheet.numbers[version.id]} in the custody log)",
             version.snapshot_id and f"snapshot {version.snapshot_id}",
             version.label and version.label != version.snapshot_id and f"version {shorten(version.label, 60)}",
             version.rows and f"{counted(int(version.rows), 'row')} written",
@@ -111,12 +111,7 @@ def _results(sheet: Sheet) -> Table:
     ]
     table = Table([[sheet.text(each) for each in (integrity, covered, findings)]], [sheet.width / 3] * 3)
     table.setStyle(
-        [
-            ("VALIGN", (0, 0), (-1, -1), "TOP"),
-            ("BACKGROUND", (0, 0), (-1, -1), WASH),
-            ("GRID", (0, 0), (-1, -1), 0.6, RULE),
-            *((f"{side}PADDING", (0, 0), (-1, -1), 7) for side in ("TOP", "BOTTOM", "LEFT", "RIGHT")),
-        ]
+        [*sheet.padding(7, 7), ("BACKGROUND", (0, 0), (-1, -1), WASH), ("GRID", (0, 0), (-1, -1), 0.6, RULE)]
     )
     return table
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import groupby, islice
+from typing import cast
 
 from reportlab.platypus import CondPageBreak, Flowable, Spacer, Table
 
@@ -11,9 +12,9 @@ from audits.evidence.conclusions import Evidence
 from audits.evidence.lookup import LONGEST_NAME, Lookup
 from audits.render.pdf.fonts import Fonts
 from audits.render.pdf.text import BODY, COLUMN_HEAD, LABEL, NAVY, NOTE, RULE, SUBHEADING, Line, Look, Text
-from governance.text import shorten
+from governance.text import shorten, shorten_name
 
-MOST_ROWS = 400
+MOST_ROWS = 150
 """Past this many, a table prints its first rows and says where the others are, unless the report is `full`."""
 
 _ROWS_PER_TABLE = 200  # ReportLab's time for one table is quadratic in its rows
@@ -45,9 +46,11 @@ class Sheet:
         self.name = self.lookup.name
         self.numbers = {each.id: f"V{number}" for number, each in enumerate(evidence.versions, 1)}
         """Short names for the listed versions, in time order."""
+        subject, *others = evidence.datasets
+        self.datasets = [subject, *sorted(others, key=lambda each: self.name(each.id))]
 
     def text(self, cell: Cell, *, before: float = 0, after: float = 0) -> Text:
-        parts: Sequence[Line | str | None] = [cell] if cell is None or isinstance(cell, str | Line) else cell
+        parts = cast("Sequence[Line | str | None]", [cell] if cell is None or isinstance(cell, str | Line) else cell)
         lines = [each if isinstance(each, Line) else Line(each) for each in parts if each]
         lines = [each._replace(text=shorten(each.text, _LONGEST_LINE)) for each in lines if each.text]
         return Text(self.fonts, lines, before=before, after=after)
@@ -73,7 +76,7 @@ class Sheet:
             table = Table(cells, widths, repeatRows=1)
             table.setStyle(
                 [
-                    *self._padding(3, 4),
+                    *self.padding(3, 4),
                     ("BACKGROUND", (0, 0), (-1, 0), NAVY),
                     ("LINEBELOW", (0, 1), (-1, -1), 0.4, RULE),
                 ]
@@ -89,17 +92,20 @@ class Sheet:
             for label, value in rows
         ]
         table = Table(cells, [label_width, self.width - label_width])
-        table.setStyle([*self._padding(2.2, 0), ("LINEBELOW", (0, 0), (-1, -1), 0.4, RULE)])
+        table.setStyle([*self.padding(2.2, 0), ("LINEBELOW", (0, 0), (-1, -1), 0.4, RULE)])
         return table
 
     def _cell(self, cell: Cell, width: float) -> Text:
         """A row is never split between pages, so no cell may be taller than one."""
         return self.text(cell).clipped(width - 8, _TALLEST_CELL, Line("… and more: see evidence.json", NOTE))
 
-    @staticmethod
-    def _padding(vertical: float, horizontal: float) -> list[tuple[str, tuple[int, int], tuple[int, int], object]]:
+    def padding(self, vertical: float, horizontal: float) -> list[tuple[str, tuple[int, int], tuple[int, int], object]]:
         sides = {"TOP": vertical, "BOTTOM": vertical, "LEFT": horizontal, "RIGHT": horizontal}
-        return [("VALIGN", (0, 0), (-1, -1), "TOP"), *((f"{k}PADDING", (0, 0), (-1, -1), v) for k, v in sides.items())]
+        return [
+            ("FONTNAME", (0, 0), (-1, -1), self.fonts.regular.fontName),  # or the file would list Helvetica
+            ("VALIGN", (0, 0), (-1, -1), "TOP"),
+            *((f"{k}PADDING", (0, 0), (-1, -1), v) for k, v in sides.items()),
+        ]
 
 
 def stamp(moment: datetime) -> list[Line]:
@@ -107,7 +113,7 @@ def stamp(moment: datetime) -> list[Line]:
 
 
 def short(text: str) -> str:
-    return shorten(text, LONGEST_NAME)
+    return shorten_name(text, LONGEST_NAME)
 
 
 def entries(indexes: Iterable[int], most: int = 6) -> str:

@@ -6,7 +6,7 @@ from reportlab.platypus import Flowable
 
 from audits.evidence.chain import Check, Run
 from audits.evidence.lookup import when
-from audits.render.pdf.sheet import Cell, Sheet, entries, short
+from audits.render.pdf.sheet import MOST_ROWS, Cell, Sheet, entries, short
 from audits.render.pdf.text import ALERT, CELL, NOTE, STRONG, Line
 from governance.provenance.values import Named
 from governance.text import counted
@@ -34,7 +34,10 @@ def ownership_section(sheet: Sheet) -> Iterator[Flowable]:
 
 
 def _owners(sheet: Sheet) -> Iterator[list[Cell]]:
-    for dataset in sheet.evidence.datasets:
+    is_long = len(sheet.datasets) > MOST_ROWS
+    for dataset in sorted(
+        sheet.datasets, key=lambda each: is_long and each is not sheet.datasets[0] and bool(each.owners)
+    ):
         owners = [Line(short(each.name) + f" ({short(each.type)})" * bool(each.type)) for each in dataset.owners]
         now = list(dict.fromkeys(owners)) or [Line("Unknown", ALERT)]
         now += [Line("named only by a job that reads it", NOTE)] * any(each.named_by_reader for each in dataset.owners)

@@ -1,5 +1,6 @@
 """Taking values out of a producer's JSON. Each raises TypeError for a value of the wrong shape."""
 
+from decimal import Decimal
 from typing import Any
 
 from governance.lineage.names import Name
@@ -24,7 +25,9 @@ def whole_number(value: Any) -> str:
     """In decimal, because counts and snapshot ids overflow 64 bits and JSON's doubles; empty where there is none."""
     if value is None or value == "":
         return ""
-    if isinstance(value, bool) or (isinstance(value, float) and not (value.is_integer() and abs(value) < 2**53)):
+    # A float may have lost digits, and a decimal's exponent could ask for billions of them.
+    is_inexact = isinstance(value, float | Decimal) and not (-(2**53) < value < 2**53 and value == int(value))
+    if is_inexact or isinstance(value, bool):
         raise TypeError("expected a whole number")
     return str(int(value))
 

@@ -40,5 +40,7 @@ class Command(CustodyCommand):
         self.stdout.write(
             f"{counted(tally.stored, 'event')} stored, {tally.repeated:,} already known, {tally.refused:,} refused."
         )
+        if not (tally.stored or tally.repeated or tally.refused):
+            self.say("The input holds no events.")
         if tally.refused:
             raise SystemExit(1)

@@ -5,6 +5,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+
 from governance.access.actors import command_actor
 from governance.errors import RefusalError, UsageError
 from governance.files import read_small_text, writing_whole
@@ -15,7 +17,8 @@ from governance.ledger.format.note import Note
 from governance.ledger.integrity import LedgerCheck
 from governance.ledger.keys import rotate_key
 from governance.ledger.models import SetAside
-from governance.ledger.storage import ledger_size
+from governance.ledger.projector import entries_with_wrong_facts, read_facts
+from governance.ledger.storage import entries_between, ledger_size
 from governance.management.base import CustodyCommand, progress
 from governance.text import counted, visible
 
@@ -31,6 +34,7 @@ class Command(CustodyCommand):
         verify.add_argument(
             "--checkpoint", type=Path, action="append", metavar="FILE", help="also check against one held elsewhere"
         )
+        verify.add_argument("--facts", action="store_true", help="also project every entry afresh, and compare")
         checkpoint = actions.add_parser("checkpoint", help="sign the ledger's size and root, and print that")
         checkpoint.add_argument("--held-by", metavar="WHO", help="record who outside this service is given it")
         export = actions.add_parser("export", help="write the whole ledger as JSON Lines")
@@ -40,7 +44,7 @@ class Command(CustodyCommand):
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         if action == "verify":
-            self._verify([_read_checkpoint(path) for path in options["checkpoint"] or ()])
+            self._verify([_read_checkpoint(path) for path in options["checkpoint"] or ()], facts=options["facts"])
         elif action == "checkpoint":
             self._checkpoint(options["held_by"])
         elif action == "export":
@@ -50,13 +54,22 @@ class Command(CustodyCommand):
             self.stdout.write(f"Entry {rotation.entry} hands over to the key {rotation.new.fingerprint}.")
             self.say("Back up the keys folder again, and copy it to every other node.")
 
-    def _verify(self, held: list[Note]) -> None:
+    def _verify(self, held: list[Note], *, facts: bool) -> None:
         check = LedgerCheck(held)
         with progress("Verifying", check.size) as advance:
             problems = list(islice(check.problems(lambda done: advance(done, "")), _MOST_PROBLEMS))
+        if facts and not problems:
+            wrong = read_facts(
+                check.size,
+                lambda: list(islice(entries_with_wrong_facts(entries_between(0, check.size)), _MOST_PROBLEMS)),
+            )
+            problems = [
+                f"The facts of entry {index} are not those that it gives. `custody rebuild` mends that."
+                for index in wrong
+            ]
         if problems:
             self.stdout.write("\n".join(map(visible, problems)))
-            raise RefusalError(f"The ledger fails verification. {problems[0]}")
+            raise RefusalError(f"The ledger fails verification. {visible(problems[0])}")
         entries, checkpoints = counted(check.size, "entry", "entries"), counted(check.checkpoints, "signed checkpoint")
         redacted = f", {check.redacted:,} redacted" * bool(check.redacted)
         self.stdout.write(f"The ledger is consistent: {entries}{redacted}, {checkpoints}.")
@@ -77,6 +90,8 @@ class Command(CustodyCommand):
             record_anchoring(command_actor(), note, holder.strip())
 
     def _export(self, output: Path | None, *, payloads: bool) -> None:
+        if output and output.exists() and output.resolve().is_relative_to(settings.CUSTODY_HOME):
+            raise UsageError(f"{output} is in Custody's home, where nothing is overwritten. Choose another name.")
         size = ledger_size()
         target = writing_whole(output, private=True) if output else nullcontext(sys.stdout.buffer)
         with target as file, progress("Exporting", size) as advance:

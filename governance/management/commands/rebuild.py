@@ -17,5 +17,7 @@ class Command(CustodyCommand):
             catch_up(size, lambda done: advance(done, ""))
         set_aside = SetAside.objects.count()
         self.stdout.write(f"{counted(size, 'entry', 'entries')} projected, {set_aside:,} set aside.")
+        for fact in SetAside.objects.order_by("entry")[:100]:
+            self.say(f"Entry {fact.entry} {fact.reason}.")
         if set_aside:
             raise SystemExit(1)

@@ -4,10 +4,12 @@ import pytest
 
 from tests.support.events import (
     MINUTE,
+    VIEW,
     checked,
     dataset_event,
     event,
     hour,
+    job_event,
     lifecycle,
     materialized,
     owned_by,
@@ -165,3 +167,24 @@ def test_a_first_merge_into_an_existing_table_is_a_partial_history_and_no_unknow
     home.ingest(run("merge1", 1, "gold daily", "gold"))
     evidence = home.evidence("gold")
     assert (evidence.raised("partial-history"), evidence.raised("unknown-origin")) == ({"gold"}, {"daily"})
+
+
+@pytest.mark.parametrize(("time", "raised"), [(1.5, {"silver"}), (2.5, set())])
+def test_emptying_a_table_counts_only_between_the_version_and_its_read(home, time, raised):
+    home.ingest(pipeline(), dataset_event(time, table("silver", lifecycleStateChange=lifecycle("TRUNCATE"))))
+    assert home.evidence("gold").raised("history-rewritten") == raised
+
+
+def test_declarations_that_lead_only_to_each_other_are_no_origin(home):
+    home.ingest(job_event("one", 0, "a", "b"), job_event("two", 0, "b", "a"), run("sum1", 1, "b", "gold"))
+    assert home.evidence("gold").raised("unknown-origin") == {"a", "b"}
+
+
+def test_a_write_behind_a_declared_view_can_be_concurrent(home):
+    home.ingest(
+        job_event("define", 0, "silver", table("view", datasetType=VIEW)),
+        run("clean1", 1, "raw", "silver"),
+        run("sum1", 2, "view", "gold", end=4),
+        run("clean2", 3, "raw", "silver"),
+    )
+    assert home.evidence("gold").raised("concurrent-write") == {"silver"}

@@ -41,7 +41,7 @@ def test_page_one_answers_without_the_rest(home, report):
     page, keys = pages_of(report)[0], json.loads(home.run("key").out)
     for expected in (
         "As of 2026-03-01 23:59:59 UTC, by the ledger's first 9 entries",
-        "V2, dated 2026-03-01 02:10:00 UTC; 1,234 rows written",
+        "Dated 2026-03-01 02:10:00 UTC (V2 in the custody log); 1,234 rows written",
         "Owner finance",
         "Organisation Example Ltd",
         "Purpose Year-end audit",

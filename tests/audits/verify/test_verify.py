@@ -8,7 +8,6 @@ from io import BytesIO
 import msgspec
 import pikepdf
 import pytest
-
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 
 from audits.evidence.attachments import Issue
@@ -16,7 +15,6 @@ from audits.render.pdf.packaging import attach, seal
 from audits.verify.steps import Verification
 from governance.ledger.format import tree
 from governance.ledger.format.checkpoint import Checkpoint
-
 from tests.support.events import pipeline, run
 from tests.support.pdfs import attached, attachments_of
 from tests.support.processes import CUSTODY, clean_environment

@@ -85,10 +85,11 @@ def test_a_batch_that_is_cut_short_is_an_error_and_keeps_what_arrived(home, post
         (ONE, EVENT, {"Content_Encoding": "br"}, 415, "gzip or none"),
         (ONE, EVENT | {"pad": "x" * 200_000}, {}, 413, "CUSTODY_MAX_EVENT_BYTES"),
         (BATCH, EVENT, {}, 400, "must be a JSON array"),
+        (BATCH, "[]" * 1000, {}, 400, "follows the end of the array"),
         (BATCH, [EVENT] * 6, {}, 413, "CUSTODY_MAX_BATCH_EVENTS"),
         (BATCH, [EVENT | {"pad": "x" * 140_000}] * 3, {}, 413, "CUSTODY_MAX_BATCH_BYTES"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_request_is_refused_with_its_cause(home, post, settings, path, body, headers, status, problem):
     settings.CUSTODY_MAX_EVENT_BYTES, settings.CUSTODY_MAX_BATCH_BYTES, settings.CUSTODY_MAX_BATCH_EVENTS = (

@@ -63,7 +63,7 @@ def test_the_openlineage_client_sends_all_three_kinds_of_event_plain_and_gzipped
         client.emit(event_v2.JobEvent(**flow("raw", "silver")))
         client.emit(
             event_v2.DatasetEvent(
-                eventTime=hour(1), dataset=event_v2.StaticDataset(namespace, "gold", {"ownership": owners})
+                eventTime=hour(1), dataset=event_v2.StaticDataset(namespace, "gold", facets={"ownership": owners})
             )
         )
         client.close()

@@ -1,9 +1,11 @@
 from tests.support.events import (
     DELETED,
     NAMESPACE,
+    VIEW,
     dataset_event,
     hour,
     lifecycle,
+    owned_by,
     renamed,
     replacing,
     run,
@@ -138,3 +140,57 @@ def test_a_miss_suggests_near_names_from_within_the_cut(home):
     for asked in ("shop.gold.revenu", "REVENUE", "gold.revnue"):
         assert "'shop.gold.revenue'" in home.run("trace", asked, status=2).err
     assert "No dataset has a name like it" in home.run("trace", "shop.gold.revenue", "--ledger-size", "2", status=2).err
+
+
+def test_a_run_may_write_a_table_and_then_rename_it(home):
+    moved = table("gold", lifecycleStateChange=lifecycle("RENAME", "tmp"))
+    home.ingest(run("old1", 1, "stale", "gold"), run("build1", 2, "raw", ["tmp", moved]))
+    assert (home.evidence("gold").names, home.evidence("gold").runs) == (["gold", "raw"], ["build1"])
+
+
+def test_a_rename_hides_no_failed_attempt(home):
+    home.ingest(run("load1", 1, "raw", "old"), run("load2", 2, "raw", "old", state="FAIL"), renamed(3, "old", "new"))
+    assert home.evidence("new").raised("failed-run") == {"new"}
+
+
+def test_a_table_takes_nothing_over_from_the_one_whose_name_it_is_given(home):
+    home.ingest(
+        run("a1", 1, "crm", table("u", ownership=owned_by("sales"))),
+        run("b1", 2, "u", table("t", ownership=owned_by("finance"))),
+        renamed(5, "u", "t"),
+    )
+    before, after = home.evidence("t", "--at", hour(3)), home.evidence("t")
+    assert (before.edges, before.owners("t"), before.owners("u")) == (
+        {("crm", "u"), ("u", "t")},
+        ["finance"],
+        ["sales"],
+    )
+    assert (after.runs, after.owners("t")) == (["a1"], ["sales"])
+
+
+def test_a_rename_that_is_sent_again_later_changes_nothing(home):
+    home.ingest(run("load1", 1, "raw", "old"), renamed(2, "old", "new"), renamed(26, "old", "new"))
+    assert home.evidence("new").runs == ["load1"]
+
+
+def test_renaming_a_path_frees_its_tables_name(home):
+    change = {"lifecycleStateChange": "RENAME", "previousIdentifier": table("/a", LAKE)}
+    home.ingest(
+        run("first1", 1, "crm", table("/a", LAKE, symlinks=symlink("a"))),
+        dataset_event(2, table("/b", LAKE, lifecycleStateChange=change, symlinks=symlink("b"))),
+        run("second1", 3, "hr", "a"),
+    )
+    assert (home.evidence("b").runs, home.evidence("a").runs) == (["first1"], ["second1"])
+
+
+def test_a_table_that_is_swapped_in_feeds_those_who_read_its_name(home):
+    home.ingest(
+        run("define1", 1, "orders", table("view", datasetType=VIEW)),
+        run("sum1", 2, "orders", "gold"),
+        run("load1", 3, "crm", "tmp"),
+        renamed(4, "orders", "backup"),
+        renamed(4, "tmp", "orders"),
+    )
+    assert home.trace("orders", "--downstream").names == ["gold", "orders", "view"]
+    assert home.trace("view").names == ["crm", "orders", "view"]
+    assert "view" not in home.trace("backup", "--downstream").names

@@ -7,6 +7,7 @@ from tests.support.events import (
     hour,
     job_event,
     pipeline,
+    replacing,
     run,
     schema,
     symlink,
@@ -107,3 +108,30 @@ def test_names_cannot_move_a_terminals_cursor(home):
     )
     assert "raw[U+001B][2J[U+202E][U+000A] (" in home.run("trace", "gold").out
     assert "a[U+0007] (reported since 2026-03-01 01:00:00 UTC)" in home.run("show", "gold").out
+
+
+def test_a_jobs_latest_run_is_the_one_that_started_last_and_named_both_sides(home):
+    heartbeats = [event("copy1", "RUNNING", 3 + number, "raw", "old") for number in range(60)]
+    home.ingest(
+        event("copy1", "START", 1), heartbeats, run("copy2", 2, "raw", "new"), event("copy3", "START", 99, (), "new")
+    )
+    assert home.trace("raw", "--downstream").names == ["new", "raw"]
+
+
+def test_a_column_is_carried_over_by_a_merge_but_not_by_a_rebuild_from_another(home):
+    home.ingest(
+        run("load1", 1, "raw", table("gold", columnLineage=column_lineage(a="raw.a", b="raw.b"))),
+        run("merge1", 2, "gold daily", table("gold", columnLineage=column_lineage(a="daily.a", b="daily.b"))),
+        run("swap1", 3, "gold", replacing("gold", columnLineage=column_lineage(a="gold.b"))),
+    )
+    assert set(home.trace("gold", "--column", "a").columns) == {
+        ("gold", "a"),
+        ("gold", "b"),
+        ("daily", "b"),
+        ("raw", "b"),
+    }
+
+
+def test_columns_that_differ_only_in_case_are_kept_apart_where_both_exist(home):
+    home.ingest(run("sum1", 1, "raw", table("gold", columnLineage=column_lineage(a="raw.id", b="raw.ID"))))
+    assert set(home.trace("raw", "--downstream", "--column", "id").columns) == {("raw", "id"), ("gold", "a")}

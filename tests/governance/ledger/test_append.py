@@ -57,7 +57,8 @@ def test_an_exported_file_is_kept_to_its_owner(home):
 
 
 def test_the_body_is_the_producers_own_bytes(home):
-    body = '{ "job":{"name":"j\\u00e9","namespace":"etl"},\t"eventTime": "2026-03-01T00:00:00Z", "n": 1.50E+2, "x": {"y": 18446744073709551617000} }'
+    body = '{ "job":{"name":"j\\u00e9","namespace":"etl"},\t"eventTime": "2026-03-01T00:00:00Z", '
+    body += '"n": 1.50E+2, "x": {"y": 18446744073709551617000} }'
     home.run("ingest", home.file(body + "\n"))
     (stored,) = events_in(home)
     assert (stored.body.decode(), stored.context) == (body, {"v": 1, "via": "file"})
@@ -137,8 +138,9 @@ def test_the_stored_tree_proves_every_entry_and_every_earlier_size(home):
             assert tree.extends(roots[size], size, roots[old], old, proofs.consistency_proof(old, size))
 
 
-COPY = 'SELECT {}, recorded_at, kind, actor, commitment, leaf_hash, tag, repeat_digest, salt, payload FROM ledger_entry WHERE "index" = 3'
-COLUMNS = '("index", recorded_at, kind, actor, commitment, leaf_hash, tag, repeat_digest, salt, payload)'
+OTHERS = "recorded_at, kind, actor, commitment, leaf_hash, tag, repeat_digest, salt, payload"
+COPY = f'SELECT {{}}, {OTHERS} FROM ledger_entry WHERE "index" = 3'
+COLUMNS = f'("index", {OTHERS})'
 
 
 @pytest.mark.parametrize(
@@ -169,3 +171,9 @@ def test_the_database_refuses_to_change_the_ledger(home, statement):
     with pytest.raises(DatabaseError, match="append-only"), connection.cursor() as cursor:
         cursor.execute(statement if isinstance(statement, str) else statement[connection.vendor])
     home.run("ledger", "verify")
+
+
+def test_events_that_differ_only_beyond_a_floats_precision_are_not_duplicates(home):
+    values = ("12345678901234567.1", "12345678901234567.2", "NaN", "Infinity")
+    lines = (json.dumps(many(1)[0] | {"n": "X"}).replace('"X"', value) for value in values)
+    assert home.run("ingest", home.file("\n".join(lines))).out.startswith("4 events stored")

@@ -5,7 +5,7 @@ from django.db import connection
 from governance.ledger.format.leaf import commit
 from governance.ledger.format.tree import hash_leaf
 from governance.ledger.storage import entries_at
-from tests.support.events import event, pipeline
+from tests.support.events import NAMESPACE, event, pipeline
 
 
 @pytest.fixture
@@ -33,6 +33,7 @@ def test_an_untouched_ledger_verifies(filled):
         ("kind = 'token.created'", "was changed or moved"),
         ("recorded_at = recorded_at + 1", "was changed or moved"),
         ("commitment = salt", "was changed or moved"),
+        ("repeat_digest = NULL", "was changed, or written without"),
         ("salt = commitment", "has a payload that doesn't match its leaf"),
         ('payload = (SELECT payload FROM ledger_entry WHERE "index" = 8)', "has a payload that doesn't match its leaf"),
         ("payload = salt", "has a payload that can't be read"),
@@ -51,7 +52,7 @@ def test_a_row_whose_hashes_were_all_worked_out_again_is_named(filled):
     leaf = entry.leaf._replace(commitment=commit(entry.salt, payload))
     values = [zstandard.compress(payload), leaf.commitment, hash_leaf(leaf.encode())]
     filled.tamper(('UPDATE ledger_entry SET payload = %s, commitment = %s, leaf_hash = %s WHERE "index" = 7', values))
-    assert problems(filled) == ["Entry 7 was not written with this ledger's keys."]
+    assert problems(filled) == ["Entry 7 was changed, or written without this ledger's keys."]
 
 
 @pytest.mark.parametrize(
@@ -120,3 +121,56 @@ def test_no_report_is_sealed_over_a_damaged_entry(filled, change):
     result = filled.run("report", "gold", "-o", path := filled.path(".pdf"), status=1)
     assert "entry 41" in result.err
     assert not path.exists()
+
+
+@pytest.mark.parametrize(
+    ("statement", "problem"),
+    [
+        ('UPDATE ledger_entry SET payload = NULL, salt = NULL WHERE "index" = 2', "2 has lost its payload"),
+        ('DELETE FROM ledger_entry WHERE "index" = 2', "2 is missing"),
+    ],
+)
+def test_a_rebuild_does_not_launder_a_removed_entry(filled, statement, problem):
+    filled.tamper(statement)
+    assert f"Entry {problem}" in filled.run("rebuild", status=1).err
+    assert "entry 2" in filled.run("report", "gold", "-o", filled.path(".pdf"), status=1).err
+    filled.run("ledger", "export", status=1)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE fact_event SET time = time + 1 WHERE entry = 5",
+        "UPDATE fact_mention SET time = time + 1 WHERE entry = 5",
+        (
+            "UPDATE fact_name SET text = %s WHERE text = %s",
+            [f'["{NAMESPACE}","{name}"]'.encode() for name in ("audited", "silver")],
+        ),
+    ],
+)
+def test_no_report_is_sealed_over_facts_that_were_edited(home, statement):
+    home.ingest(pipeline())
+    home.run("ledger", "verify", "--facts")
+    home.tamper(statement)
+    assert "are not those that it gives" in home.run("report", "gold", "-o", home.path(".pdf"), status=1).err
+    assert any("The facts of entry 5 " in each for each in problems(home, "--facts"))
+    home.run("rebuild")
+    home.report("gold")
+
+
+def test_deleted_facts_are_found_by_projecting_everything_again(home):
+    home.ingest(pipeline())
+    home.tamper("DELETE FROM fact_mention WHERE entry = 3")
+    assert [each[:21] for each in problems(home, "--facts")] == ["The facts of entry 3 "]
+
+
+@pytest.mark.parametrize("statement", ["DELETE FROM ledger_cursor", "UPDATE ledger_cursor SET position = 1000"])
+def test_a_damaged_cursor_hides_no_event(home, statement):
+    home.tamper(statement)
+    home.ingest(pipeline())
+    assert home.trace("gold").names == ["gold", "raw", "silver"]
+
+
+def test_a_head_row_that_names_no_key_is_found(home):
+    home.tamper("UPDATE ledger_head SET ledger_key = 'x'")
+    assert problems(home) == ["The head row names a key that no entry introduced."]

@@ -2,7 +2,9 @@ import json
 import shutil
 
 import pytest
+from django.conf import settings
 
+from tests.support.databases import scratch_database
 from tests.support.events import event, pipeline
 
 
@@ -53,3 +55,23 @@ def test_the_key_file_holds_only_public_keys(home):
     assert keys["ledger_keys"][0]["key"].startswith(keys["origin"] + "+")
     assert keys["seal_certificates"][0].startswith("-----BEGIN CERTIFICATE-----")
     assert "PRIVATE" not in printed
+
+
+def test_a_lost_database_is_not_taken_for_a_new_home(home):
+    with scratch_database(settings.POSTGRESQL) as url:
+        (home.folder / "custody.sqlite3").unlink(missing_ok=True)
+        assert "is not in this database" in home.spawn("ledger", "verify", status=1, DATABASE_URL=url).err
+
+
+def test_a_copy_without_the_private_keys_can_be_exported_with_its_last_checkpoint(home):
+    signed = home.run("ledger", "checkpoint").out
+    home.ingest(pipeline())
+    shutil.rmtree(home.folder / "keys")
+    header, *entries = map(json.loads, home.spawn("ledger", "export").out.splitlines())
+    assert (header["checkpoint"], len(entries)) == (signed, 6)
+
+
+def test_an_export_cannot_overwrite_a_key(home):
+    assert (
+        "nothing is overwritten" in home.run("ledger", "export", "-o", home.folder / "keys" / "seal.pem", status=2).err
+    )

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from governance.ledger.masking import mask_json, might_hold_secret
+from governance.ledger.masking import mask_json
 from tests.support.events import column_lineage, event, run, schema, table
 from tests.support.payloads import entries_in, events_in
 
@@ -11,7 +11,7 @@ PEM = "-----BEGIN RSA PRIVATE KEY-----\nhunter2\n-----END RSA PRIVATE KEY-----"
 
 def masked(document):
     data = json.dumps(document).encode()
-    return json.loads(mask_json(data)[0] if might_hold_secret(data) else data)
+    return json.loads(mask_json(data)[0])
 
 
 @pytest.mark.parametrize(
@@ -76,9 +76,41 @@ def test_the_value_of_a_secret_looking_key_is_masked(sent, kept):
 
 
 @pytest.mark.parametrize(
+    "sent",
+    [
+        {"args": ["--user", "etl", "--password", "hunter2"]},
+        {"conf": [["spark.hadoop.fs.s3a.secret.key", "hunter2"]]},
+        {"env": [{"Name": "DB_PW", "Value": "hunter2"}]},
+        dict.fromkeys(("private_key_base64", "fernet_key", "db_pass", "clientSecretValue", "Cookie"), "hunter2"),
+        {"jdbc:postgresql://db/x?password=hunter2": 1},
+        {"query": "SET fs.s3a.secret.key=hunter2"},
+        {"query": "copy t from 's3://b' SECRET_ACCESS_KEY 'hunter2' SESSION_TOKEN 'hunter2'"},
+        {"query": "create table t using jdbc options ('password' 'hunter2', url \"jdbc:x://h?a=1&password=hunter2\")"},
+        {"code": 'spark.read.option("password", "hunter2").load()'},
+        {"command": "set -e\nexport DB_PASS=hunter2; tool --token 'hunter2'"},
+        {"command": "git clone https://ghp_hunter2@git.example.com/a; curl -u etl:hunter2 x; mysql -u etl -phunter2"},
+        {"command": "spark-submit --conf spark.hadoop.fs.azure.account.key.a.example.net=hunter2"},
+        {"note": "Password = hunter2; X-Api-Key: hunter2 Map(password -> hunter2) <password>hunter2</password>"},
+        {"note": "Server=h;Pwd=two hunter2;Uid=a"},
+        {"note": "a=postgres://etl:2024#hunter2@h,b=s3a://ID:/hunter2@bucket etl:hunter2@tcp(h:3306)/db"},
+        {"note": "[{'name': 'DB_PASSWORD', 'value': 'hunter2'}]"},
+        {"deep": [[[[[[[[[[[[{"harmless": [1, 2]}, {"token": "hunter2"}]]]]]]]]]]]]},
+    ],
+)
+def test_credentials_are_found_in_the_forms_that_tools_give_them(sent):
+    assert "hunter2" not in json.dumps(masked(sent))
+
+
+@pytest.mark.parametrize(
     "document",
     [
         table("token=abc/password=x", "abfss://container@account.example.net"),
+        {"query": "select \"password\", \"email\" from t where token = 'ETH' and kind in ('secret','public')"},
+        {"query": "select case when type='password' then 'reset' end from a join b on a.password=b.password"},
+        {"plan": "Join Inner, (a.token=b.token)", "note": "bearer instruments.", "PRIMARY_KEY": "id"},
+        {"note": '{"url":"postgres://db:5432","owner":"ops@example.com"}', "columns": ["password", "email"]},
+        {"tags": [{"key": "secret", "value": "level 2"}]},
+        table("session_key=1/part"),
         table("events/token=abc/part", "kafka://one.example.com:9092,two.example.com:9092/a@b"),
         table("/C:/Users/a@b/secrets.csv", "file:/C:/Users/a@b"),
         table("users", schema=schema("password", "api_key"), columnLineage=column_lineage(password="raw.password")),

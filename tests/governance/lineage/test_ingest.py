@@ -13,7 +13,7 @@ from governance.lineage.limits import Limits
 from governance.lineage.splitting import Splitter
 from tests.support.events import event, pipeline, table
 from tests.support.payloads import events_in
-from tests.support.processes import CUSTODY
+from tests.support.processes import CUSTODY, wait_for
 
 EVENTS = [*pipeline(), event("odd1", "COMPLETE", 3, [table('Łódź "}{ \\ ][')], "other")]
 LINES = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in EVENTS)
@@ -187,3 +187,49 @@ def test_a_terminal_gets_a_progress_bar(home):
         assert process.stdout.read() == b"1,500 events stored, 0 already known, 0 refused.\n"
     assert b"Ingesting" in shown
     assert b"1,000 events" in shown
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{0}\n{cut}{1}\n{2}",
+        " {0}\n{cut}\n {1}\n {2}",
+        "{0} junk {1}{2}",
+        "{0}{cut}{1}{2}",
+        "{0}\n\x00\x00{1}\n{2}",
+        "[{0}]\n[{cut}\n[{1},{2}]",
+        "[{0}, {cut}, {1}, {2}]",
+        "[2026-03-01 02:00] started\n{0}\n{1}\n{2}",
+    ],
+)
+def test_reading_resumes_at_the_next_whole_event_wherever_it_starts(home, template):
+    result = home.run("ingest", home.file(template.format(*GOOD, cut=GOOD[3][:25])), status=1)
+    assert (result.out, stored(home)) == ("3 events stored, 0 already known, 1 refused.\n", EVENTS[:3])
+
+
+@pytest.mark.parametrize(("newline", "encoding"), [("\r", "utf-8"), ("\r\n", "utf-8"), ("\r\n", "utf-16")])
+def test_lines_are_counted_however_they_end(home, newline, encoding):
+    text = newline.join([*GOOD[:2], changed(note="X").replace("X", "\ud83d"), GOOD[2]])
+    assert ", line 3: " in home.run("ingest", home.file(text.encode(encoding, "surrogatepass")), status=1).err
+    assert stored(home) == EVENTS[:3]
+
+
+def test_a_linked_folder_is_followed_once(home):
+    (folder := home.path("")).mkdir()
+    (elsewhere := home.path("")).mkdir()
+    (elsewhere / "a.json").write_text(GOOD[0])
+    (folder / "link").symlink_to(elsewhere)
+    (elsewhere / "back").symlink_to(folder)
+    assert home.run("ingest", folder).out == "1 event stored, 0 already known, 0 refused.\n"
+
+
+def test_events_from_a_pipe_are_stored_when_it_falls_silent(home):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+    with subprocess.Popen([*CUSTODY, "ingest", "-"], env=home.environment, bufsize=0, **pipes) as process:
+        process.stdin.write(LINES.encode())
+        wait_for(lambda: stored(home) == EVENTS, "the events")
+        assert process.poll() is None
+
+
+def test_an_empty_file_is_said_to_be_empty(home):
+    assert "holds no events" in home.run("ingest", home.file("")).err

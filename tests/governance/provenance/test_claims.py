@@ -79,3 +79,11 @@ def test_a_run_inherits_authorship_only_from_the_same_tools_ancestors(home):
     )
     claimed = home.evidence("gold").run("sum1")["authorship"]
     assert (claimed["user"], claimed["code_version"]) == ("etl", None)
+
+
+def test_one_readers_tags_do_not_erase_anothers(home):
+    def tagged(key):
+        return table("raw", tags={"tags": [{"key": key, "value": "true"}]})
+
+    home.ingest(run("a1", 1, tagged("pii"), "one"), run("b1", 2, tagged("hourly"), "two"))
+    assert [each["level"] for each in home.show("raw")["classifications"]] == ["personal"]

@@ -109,3 +109,29 @@ def test_measurements_keep_counts_and_no_values(home):
         (None, "rowCount", "10"),
         ("salary", "nullCount", "0"),
     ]
+
+
+def test_results_add_up_wherever_in_an_event_they_stand(home):
+    in_facets = {"assertions": [{"assertion": "a", "success": False}]}
+    home.ingest(
+        pipeline(),
+        run("test1", 3, [checked("gold", ("b", True), dataQualityAssertions=in_facets), checked("gold", ("c", True))]),
+    )
+    assert home.evidence("gold").results("gold") == [("a", "fail"), ("b", "pass"), ("c", "pass")]
+
+
+def test_a_check_on_a_parents_repeated_output_belongs_to_the_childs_version(home):
+    failing = table("gold", dataQualityAssertions={"assertions": [{"assertion": "a", "success": False}]})
+    home.ingest(run("task1", 1, "raw", failing), event("sum1", "COMPLETE", 1.1, "raw", "gold", parent="task1"))
+    evidence = home.evidence("gold")
+    assert (evidence.runs, evidence.results("gold")) == (["sum1"], [("a", "fail")])
+
+
+@pytest.mark.parametrize(("time", "facets"), [(3, {"version": {"datasetVersion": "2"}}), ("2999-01-01T00:00:00Z", {})])
+def test_a_pass_on_another_version_or_at_an_impossible_time_replaces_no_failure(home, time, facets):
+    home.ingest(
+        run("load1", 1, "raw", versioned("gold", "1")),
+        event("test1", "COMPLETE", 2, checked("gold", ("a", False))),
+        event("test2", "COMPLETE", time, checked("gold", ("a", True), **facets)),
+    )
+    assert home.evidence("gold").results("gold") == [("a", "fail")]

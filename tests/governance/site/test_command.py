@@ -30,6 +30,11 @@ def test_several_first_commands_at_once_make_one_home_that_only_its_owner_can_re
     assert len((folder / "keys" / "django.secret").read_text()) > 50
 
 
+def test_migrate_makes_a_new_home_and_says_so(home):
+    result = home.spawn("migrate", CUSTODY_HOME=str(home.scratch / "new"), DATABASE_URL="")
+    assert (result.out, "Created a new ledger" in result.err) == ("The database is up to date.\n", True)
+
+
 def test_debug_is_off():
     from governance.site import settings as shipped
 
@@ -52,6 +57,7 @@ def test_help_creates_no_home(home):
     [
         ((), "usage: custody COMMAND"),
         (("reprot",), "Did you mean `report`?"),
+        (("flush",), "There is no command 'flush'"),
         (("show",), "required: subject"),
         (("show", "gold", "--at", "01/02/2026"), "not an ISO 8601 time"),
         (("show", "gold", "--at", "0001-01-01T00:00:00+14:00"), "not an ISO 8601 time"),

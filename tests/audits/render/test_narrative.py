@@ -1,0 +1,69 @@
+"""Page one's sentences, in the cases where a stock phrase would be untrue."""
+
+import pytest
+
+from tests.support.events import (
+    STREAMING,
+    VIEW,
+    dataset_event,
+    hour,
+    lifecycle,
+    materialized,
+    pipeline,
+    run,
+    table,
+    versioned,
+)
+from tests.support.pdfs import pages_of
+
+CASES = {
+    "a source": ([dataset_event(1, materialized("gold", "seed"))], (), "It is a dbt seed (reported)."),
+    "no inputs": (
+        run("make1", 1, (), "gold"),
+        (),
+        "recorded as feeding that write. The job that wrote it reported no inputs.",
+    ),
+    "bounded": (
+        run("load1", 1, "raw", "gold") + run("merge1", 5, "gold", "gold"),
+        ("--since", hour(4)),
+        "No other dataset feeds it in the writes that were followed. The job that wrote it reported no other inputs.",
+    ),
+    "a view": (
+        run("define1", 1, "raw", table("gold", datasetType=VIEW)),
+        (),
+        "This is a view, which holds no data of its own",
+    ),
+    "an ended stream": (
+        run("flow1", 1, "raw", "gold", job_facets=STREAMING),
+        (),
+        "01:00:00 UTC to 2026-03-01 01:10:00 UTC.",
+    ),
+    "a running stream": (
+        run("flow1", 1, "raw", "gold", job_facets=STREAMING),
+        ("--at", hour(1.1)),
+        "UTC on, and no end by this time.",
+    ),
+    "dropped": (
+        [*pipeline(), dataset_event(5, table("gold", lifecycleStateChange=lifecycle("DROP")))],
+        (),
+        "; it was then dropped at 2026-03-01 05:00:00 UTC.",
+    ),
+    "all pinned": (
+        run("make1", 1, (), versioned("raw", "1")) + run("sum1", 2, versioned("raw", "1"), "gold"),
+        (),
+        "Each job along the way named the version that it read.",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_page_one_says_what_happened(home, case):
+    events, options, sentence = CASES[case]
+    home.ingest(events)
+    assert sentence in pages_of(home.report("gold", *options))[0]
+
+
+def test_page_one_says_when_the_limit_hid_the_inputs(home, settings):
+    settings.CUSTODY_MAX_VERSIONS = 1
+    home.ingest(pipeline())
+    assert "that were followed. The walk reached its limit before any input." in pages_of(home.report("gold"))[0]
