@@ -1,7 +1,9 @@
 """Short ways to write OpenLineage events. Times are hours after the start of 2026-03-01."""
 
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
+DATA = Path(__file__).parents[1] / "data"
 NAMESPACE = "postgres://warehouse.example.com:5432"
 PRODUCER = "https://example.com/pipeline"
 STREAMING = {"jobType": {"processingType": "STREAMING", "integration": "FLINK"}}

@@ -1,12 +1,11 @@
 import gzip
 import json
-from pathlib import Path
 
 import pytest
 
+from tests.support.events import DATA
 from tests.support.pdfs import text_of
 
-DATA = Path(__file__).parents[2] / "data"
 AT = ("--at", "2026-12-26")
 REVENUE = "shop.gold.gold_revenue"
 OWNERS = {

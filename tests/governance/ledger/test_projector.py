@@ -9,7 +9,7 @@ from governance.ledger.models import Cursor, Fact, SharedFact
 from governance.ledger.redaction import redact
 from governance.lineage.models import MentionFact
 from governance.lineage.names import Name
-from tests.support.events import NAMESPACE, dataset_event, owned_by, pipeline, table
+from tests.support.events import DATA, NAMESPACE, dataset_event, owned_by, pipeline, table
 from tests.support.payloads import entries_in
 
 
@@ -19,7 +19,7 @@ def all_facts():
 
 
 def test_rebuild_gets_the_same_facts_back_whatever_the_batch_size(home, monkeypatch):
-    home.run("ingest", "tests/data/dbt-default.jsonl.gz")
+    home.run("ingest", DATA / "dbt-default.jsonl.gz")
     before = all_facts()
     MentionFact.objects.filter(entry=5).delete()
     monkeypatch.setattr(projector, "BATCH_ENTRIES", 3)
