@@ -1,6 +1,7 @@
 """Names are opaque text of any length and any characters, so the database indexes a digest of each."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from hashlib import sha256
 from typing import NamedTuple
@@ -34,8 +35,8 @@ def _name_key(name: Name) -> Key:
 
 
 def folded(name: str) -> str:
-    """What names that differ only in case or quoting have in common."""
-    return name.translate(_QUOTES).casefold()
+    """What names that differ only in case, quoting or Unicode form have in common."""
+    return unicodedata.normalize("NFKC", name).translate(_QUOTES).casefold()
 
 
 @lru_cache(maxsize=256)

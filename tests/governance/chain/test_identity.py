@@ -194,3 +194,8 @@ def test_a_table_that_is_swapped_in_feeds_those_who_read_its_name(home):
     assert home.trace("orders", "--downstream").names == ["gold", "orders", "view"]
     assert home.trace("view").names == ["crm", "orders", "view"]
     assert "view" not in home.trace("backup", "--downstream").names
+
+
+def test_a_name_in_another_unicode_form_is_suggested_too(home):
+    home.ingest(run("load1", 1, "raw", "caf\u00e9"), run("sum1", 2, "cafe\u0301", "gold"))
+    assert [each["name"] for each in home.show("cafe\u0301")["lookalikes"]] == ["caf\u00e9"]
