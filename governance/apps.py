@@ -9,6 +9,7 @@ _ENTRY_KINDS = (
     "access.actors",
     "access.tokens",
     "lineage.projection",
+    "connectors.dbt.projection",
 )
 
 

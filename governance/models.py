@@ -1,7 +1,8 @@
 """Django looks here for the app's models. Each room declares its own."""
 
 from governance.access import models as access
+from governance.connectors import models as connectors
 from governance.ledger import models as ledger
 from governance.lineage import models as lineage
 
-__all__ = ["access", "ledger", "lineage"]
+__all__ = ["access", "connectors", "ledger", "lineage"]

@@ -15,8 +15,9 @@ from governance.chain.datasets import Dataset
 from governance.chain.downstream import downstream
 from governance.chain.graph import Graph
 from governance.chain.history import Archive
-from governance.chain.profiles import consumers_of, named, profiles
-from governance.chain.tracing import column_ref, edges_of, hops_of, influence_of, reported_columns, schemas_of
+from governance.chain.mappings import Mappings
+from governance.chain.profiles import consumers_of, named
+from governance.chain.tracing import column_ref, edges_of, hops_of, influence_of, labelled_profiles, mapped_columns
 from governance.chain.values import ColumnHop, Profile
 from governance.chain.walk import walk
 from governance.instants import Instant, moment_of
@@ -24,11 +25,12 @@ from governance.instants import Instant, moment_of
 
 def evidence_for(archive: Archive, subject: Dataset, *, limit: int, since: Instant | None, full: bool) -> Evidence:
     graph, size = walk(archive, subject, limit=limit, since=since), archive.cut.ledger_size
-    datasets = profiles(archive, graph.datasets)
+    mappings = Mappings(archive)
+    datasets = labelled_profiles(archive, graph, mappings)
     runs = runs_of(archive, graph)  # first, because it fetches every run's family at once
     quality = quality_evidence(archive, graph)
     senders, producers = record.voices_of(archive, graph)
-    columns, hops = _columns(graph, datasets)
+    columns, hops = _columns(graph, datasets[0], mappings)
     chain = Chain(
         format=FORMAT,
         at=moment_of(archive.cut.at),
@@ -62,18 +64,22 @@ def evidence_for(archive: Archive, subject: Dataset, *, limit: int, since: Insta
     return judge(chain)
 
 
-def _columns(graph: Graph, datasets: tuple[Profile, ...]) -> tuple[tuple[SubjectColumn, ...], tuple[ColumnHop, ...]]:
+def _columns(
+    graph: Graph, subject: Profile, mappings: Mappings
+) -> tuple[tuple[SubjectColumn, ...], tuple[ColumnHop, ...]]:
     """The columns of the subject's schema; else those that its lineage names."""
-    names = [each.name for each in datasets[0].columns] or reported_columns(graph, graph.subject.dataset)
-    every, columns, schemas = ColumnTrace(), [], schemas_of(graph, datasets)
+    names = [each.name for each in subject.columns] or mapped_columns(graph, graph.subject.dataset, mappings)
+    every, columns = ColumnTrace(), []
     for name in dict.fromkeys(names):
-        trace = upstream_of(graph, name, schemas)
-        every.hops |= trace.hops
+        trace = upstream_of(graph, name, mappings)
+        for hop, entries in trace.hops.items():
+            every.hops.setdefault(hop, set()).update(entries)
         sources = (each for each in trace.origins if each.dataset is not graph.subject.dataset)
         columns.append(
             SubjectColumn(
                 column=name,
                 sources=tuple(influence_of(each, trace.influence[each]) for each in sources),
+                inferred=any(hop.source.basis == "inferred" for hop in trace.hops),
                 gaps=tuple(map(column_ref, trace.gaps)),
             )
         )

@@ -144,6 +144,8 @@ class Measurement(Shown, frozen=True, kw_only=True):
 class SubjectColumn(Shown, frozen=True, kw_only=True):
     column: str
     sources: tuple[Influence, ...]
+    inferred: bool
+    """Some hop was worked out from SQL."""
     gaps: tuple[ColumnRef, ...]
 
 

@@ -6,6 +6,7 @@ from audits.evidence.chain import Chain
 from audits.evidence.lookup import Lookup
 from audits.findings.phrases import quoted, run_of, sentence
 from audits.findings.registry import Gap, rule
+from governance.provenance.values import LEVELS
 
 
 @rule(
@@ -26,17 +27,36 @@ def no_owner(chain: Chain) -> Iterator[Gap]:
 )
 def unclassified(chain: Chain) -> Iterator[Gap]:
     for dataset in chain.datasets:
-        if not dataset.classifications:
+        if not dataset.labels:
             yield Gap(dataset.id, "", dataset.entries)
             continue
-        reviewed = max(each.since for each in dataset.classifications)
+        reviewed = max(each.since for each in dataset.labels)
         first = min((each.since for each in dataset.columns), default=reviewed)
-        labelled = {each.column for each in dataset.classifications}
+        labelled = {each.column for each in dataset.labels}
         for column in dataset.columns:
             if column.since > max(reviewed, first) and column.name not in labelled:
                 yield Gap(
                     dataset.id, f"The column {quoted(column.name)} was added since it was classified.", dataset.entries
                 )
+
+
+@rule(
+    "classification-lost",
+    "high",
+    "Personal data flows into a column that isn't labelled as such",
+    advice="Label the column. Hashing or masking makes data pseudonymous, not anonymous.",
+    applies=lambda chain: any(label.level != "none" for each in chain.datasets for label in each.labels),
+)
+def classification_lost(chain: Chain) -> Iterator[Gap]:
+    lookup = Lookup(chain)
+    for dataset in chain.datasets:
+        whole = max((LEVELS.index(each.level) for each in dataset.labels if each.column is None), default=0)
+        for each in dataset.classifications:
+            if each.basis == "inferred" and each.column is not None and LEVELS.index(each.level) > whole:
+                start = each.path[0]
+                source = f"{quoted(start.column or '')} in {quoted(lookup.name(start.dataset))}"
+                how = "a hash or masked form of" if each.pseudonymised else "made from"
+                yield Gap(dataset.id, f"{quoted(each.column)} is {how} {source}, which is {each.level}.", each.entries)
 
 
 @rule(

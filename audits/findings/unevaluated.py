@@ -1,4 +1,4 @@
-"""Rules that pipeline events can't decide. A report lists them, so that silence isn't taken for a pass."""
+"""Rules for which nothing is on record. A report lists them, so that silence isn't taken for a pass."""
 
 from typing import Literal
 
@@ -12,8 +12,7 @@ UNEVALUATED: tuple[tuple[str, str, Status, str], ...] = (
     ("unexplained-write", "No run accounts for a snapshot", "not evaluated", _NO_CATALOG),
     ("snapshot-expired", "A snapshot can no longer be read", "not evaluated", _NO_CATALOG),
     ("stale-input", "An input was older than its limit", "not evaluated", "No freshness limit is declared."),
-    ("manual-step", "A person's upload is in the chain", "not evaluated", "Only pipelines' events are recorded."),
-    ("classification-lost", "A label was lost on the way", "not evaluated", "Labels are not followed downstream."),
+    ("manual-step", "A person's upload is in the chain", "not evaluated", "No person's edits are recorded."),
     ("review-overdue", "An owner's review is overdue", "not evaluated", "No review period is declared."),
     ("special-category", "Special data has no recorded condition", "not evaluated", _NO_ACTIVITY),
     ("transfer-uncovered", "A transfer has no valid mechanism", "not evaluated", _NO_ACTIVITY),

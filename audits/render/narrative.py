@@ -79,7 +79,7 @@ def _certainty(evidence: Evidence) -> str:
 
 def personal_data(evidence: Evidence, lookup: Lookup) -> str:
     def labelled(*levels: str) -> list[str]:
-        return [lookup.name(d.id) for d in evidence.datasets if any(c.level in levels for c in d.classifications)]
+        return [lookup.name(d.id) for d in evidence.datasets if any(c.level in levels for c in d.labels)]
 
     parts = [
         f"{label} is declared in {listed(names)}."
@@ -89,7 +89,9 @@ def personal_data(evidence: Evidence, lookup: Lookup) -> str:
         )
         if names
     ]
-    unlabelled = sum(not each.classifications for each in evidence.datasets)
+    suggested = [lookup.name(d.id) for d in evidence.datasets if len(d.labels) < len(d.classifications)]
+    parts += [f"Lineage suggests more in {listed(suggested)}."] * bool(suggested)
+    unlabelled = sum(not each.labels for each in evidence.datasets)
     silence = (
         f"No classification is recorded for {unlabelled:,} of {counted(len(evidence.datasets), 'dataset')}."
         * bool(unlabelled)
@@ -103,6 +105,8 @@ def omissions(evidence: Evidence) -> Iterator[str]:
         yield f"Dated before recording began, and received later: {counted(earlier, 'version')}."
     if reconstructed := sum(read.reconstructed for read in evidence.reads):
         yield f"Reconstructed from a later declaration: {counted(reconstructed, 'input')}."
+    if origins := sum(bool(each.origin and each.origin.reconstructed) for each in evidence.datasets):
+        yield f"Reconstructed from a later declaration: the origin of {counted(origins, 'dataset')}."
     if summarised := sum(each.count for each in evidence.summaries):
         yield f"Judged, but summarised and not listed: {counted(summarised, 'earlier write')}."
     if evidence.parameters.since:

@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from governance.chain.datasets import Dataset
+from governance.chain.datasets import EVER, Dataset
 from governance.chain.graph import Graph, Read
 from governance.chain.history import Archive, History
 from governance.chain.versions import Reader, Write
@@ -16,6 +16,7 @@ from governance.lineage.facets.quality import Assertion, Measurement
 from governance.lineage.facts import by_run
 from governance.lineage.runs import Run
 from governance.lineage.statements import Mention, Role, merged
+from governance.provenance.claims import Claims
 
 CONCLUSIVE = frozenset({"pass", "fail", "warn"})
 
@@ -60,7 +61,10 @@ class Quality(NamedTuple):
 
 
 def quality_of(archive: Archive, graph: Graph) -> Quality:
-    histories = [archive.history(dataset) for dataset in graph.datasets]
+    shared = {dataset: _shared_tests(archive, dataset) for dataset in graph.datasets}
+    others = [other for tests in shared.values() for test in tests for other in test.others]
+    archive.load(others)
+    histories = [archive.history(dataset) for dataset in dict.fromkeys([*graph.datasets, *others])]
     with_runs = [each for history in histories for each in history.mentions if each.run]
     tested = archive.facts.runs_with_tests(each.run.run_id for each in with_runs if each.run)
     archive.runs.load([*tested, *(each.run.run_id for each in with_runs if each.run and _inspects(each))])
@@ -69,9 +73,52 @@ def quality_of(archive: Archive, graph: Graph) -> Quality:
     for read in graph.reads:
         reads[read.dataset].append(read)
     found = Quality([], [])
-    for history in histories:
-        inspections = sorted(_inspections(archive, history, tested), key=lambda each: each.order)
-        _place(history, inspections, reads[history.dataset], found)
+    inspected = {history.dataset: list(_inspections(archive, history, tested)) for history in histories}
+    for dataset, tests in shared.items():
+        history = archive.history(dataset)
+        inspections = _reassigned(history, inspected, tests) if tests else inspected[dataset]
+        _place(history, sorted(inspections, key=lambda each: each.order), reads[dataset], found)
+    return found
+
+
+class _SharedTest(NamedTuple):
+    name: str
+    is_own: bool
+    others: list[Dataset]
+    """Where an own test may have been pinned."""
+    entries: tuple[int, ...]
+
+
+def _shared_tests(archive: Archive, dataset: Dataset) -> list[_SharedTest]:
+    at, found = archive.cut.at, []
+    if claim := Claims(archive.history(dataset).mentions, dbt.SHARED_TESTS).latest(EVER):
+        for test in claim.value:
+            archive.identity.load(name.key for name in test.reads)
+            known = [name.key for name in test.reads if name.key in archive.facts.names]
+            is_own = test.home in dataset.names.values()
+            others = [other for key in known if is_own and (other := archive.locate(key, at)) is not dataset]
+            found.append(_SharedTest(test.name, is_own, others, claim.entries))
+    return found
+
+
+def _reassigned(
+    history: History, inspected: dict[Dataset, list[Inspection]], tests: list[_SharedTest]
+) -> list[Inspection]:
+    """A manifest's word on which dataset a test is about overrides an event's."""
+
+    def only(inspection: Inspection, assertions: list[Assertion], cited: Iterable[int]) -> Inspection:
+        return inspection._replace(assertions=assertions, entries=tuple(sorted({*inspection.entries, *cited})))
+
+    foreign = {test.name for test in tests if not test.is_own}
+    cited = [entry for test in tests for entry in test.entries]
+    found = [
+        only(each, [a for a in each.assertions if a.name not in foreign], cited) for each in inspected[history.dataset]
+    ]
+    for test in tests:
+        for each in (each for other in test.others for each in inspected[other]):
+            if each.run and (moved := [assertion for assertion in each.assertions if assertion.name == test.name]):
+                version = history.timeline.inferred_for(Reader.of(each.run))
+                found.append(only(each, moved, cited)._replace(version=version, measurements=[]))
     return found
 
 

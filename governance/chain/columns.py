@@ -1,16 +1,14 @@
-"""Following a column through reported column lineage. A hop that wasn't reported is named, never guessed."""
+"""Following a column from step to step. A hop that can't be traced is named, never guessed."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from governance.chain.datasets import Dataset
 from governance.chain.downstream import Flow, Reach
 from governance.chain.graph import Graph, Node, Read
-from governance.lineage.facets.columns import Lineage, Source
-
-Schemas = Mapping[Dataset, Set[str]]
+from governance.chain.mappings import Input, Mapping, Mappings, spelling
 
 
 class Column(NamedTuple):
@@ -19,18 +17,16 @@ class Column(NamedTuple):
 
 
 class Hop(NamedTuple):
-    source: Column
+    source: Input
     target: Column
-    direct: bool
-    masking: bool
-    how: str
 
 
 @dataclass
 class ColumnTrace:
     influence: dict[Column, bool] = field(default_factory=dict)
     """True where the column gives the value; False where it only chooses, joins or groups rows."""
-    hops: dict[Hop, None] = field(default_factory=dict)
+    hops: dict[Hop, set[int]] = field(default_factory=dict)
+    """Each with the entries that it was inferred from, if it was."""
     origins: dict[Column, None] = field(default_factory=dict)
     """Where an upstream trace ends for want of any input."""
     gaps: dict[Column, None] = field(default_factory=dict)
@@ -38,65 +34,50 @@ class ColumnTrace:
     def reach(self, column: Column, direct: bool) -> None:
         self.influence[column] = direct or self.influence.get(column, False)
 
-
-def spelling(wanted: str, known: Iterable[str]) -> str | None:
-    """Engines disagree about the case of a column's name, so a single match that ignores case is accepted."""
-    matches = [name for name in known if name.casefold() == wanted.casefold()]
-    return wanted if wanted in matches else matches[0] if len(matches) == 1 else None
+    def add(self, hop: Hop, mapping: Mapping) -> None:
+        self.hops.setdefault(hop, set()).update(mapping.entries if hop.source.basis == "inferred" else ())
 
 
-def upstream_of(graph: Graph, column: str, schemas: Schemas) -> ColumnTrace:
+def kept_by(node: Node) -> list[Read]:
+    """The reads by which a version holds its dataset's earlier rows, each column as it was."""
+    is_rebuilt = node.write is not None and node.write.mode == "replaced"
+    return [] if is_rebuilt else [read for read in node.reads if read.dataset is node.dataset]
+
+
+def upstream_of(graph: Graph, column: str, mappings: Mappings) -> ColumnTrace:
     trace = ColumnTrace()
     queue = deque((node, column, True) for node in graph.subject.nodes)
     seen = set(queue)
     while queue:
         node, name, direct = queue.popleft()
         trace.reach(Column(node.dataset, name), direct)
-        for read, source in _sources(node, name, trace, schemas[node.dataset]):
-            for before in read.nodes:
-                if (state := (before, source.column, direct and source.direct)) not in seen:
-                    seen.add(state)
-                    queue.append(state)
+        for before, source, gives_value in _sources(node, name, trace, mappings):
+            if (state := (before, source, direct and gives_value)) not in seen:
+                seen.add(state)
+                queue.append(state)
     return trace
 
 
-def _sources(node: Node, name: str, trace: ColumnTrace, schema: Set[str]) -> Iterator[tuple[Read, Source]]:
-    here = Column(node.dataset, name)
-    is_rebuilt = node.write is not None and node.write.mode == "replaced"
-    kept = [] if is_rebuilt else [read for read in node.reads if read.dataset is node.dataset]
-    yield from ((read, Source(0, name)) for read in kept if any(each.write for each in read.nodes))
-    if node.cut_short:
+def _sources(node: Node, name: str, trace: ColumnTrace, mappings: Mappings) -> Iterator[tuple[Node, str, bool]]:
+    here, kept, mapping = Column(node.dataset, name), kept_by(node), mappings.of_node(node)
+    yield from ((each, name, True) for read in kept for each in read.nodes if each.write)
+    known = (
+        name
+        if name in mapping.columns
+        else spelling(name, mapping.columns, mappings.schema(node.dataset, node.reader.start)[0])
+    )
+    if node.cut_short or known in mapping.unsure or (known is None and len(kept) < len(node.reads)):
         trace.gaps[here] = None
     elif not node.reads:
         trace.origins[here] = None
-    explained = False
-    for lineage in node.lineages:
-        sources = _sources_of(lineage, name, schema)
-        explained = explained or bool(sources)
-        for source in (*sources, *lineage.rows):
-            reads = [read for read in node.reads if lineage.datasets[source.dataset] in read.dataset.names.values()]
-            if not reads:
-                trace.gaps[here] = None
-            for read in reads:
-                trace.hops[
-                    Hop(Column(read.dataset, source.column), here, source.direct, source.masking, source.how)
-                ] = None
-                yield read, source
-    if not explained and len(kept) < len(node.reads):
-        trace.gaps[here] = None
+    for source in (*(() if known is None else mapping.columns[known]), *mapping.rows):
+        trace.add(Hop(source, here), mapping)
+        for read in node.reads:
+            yield from ((each, source.column, source.direct) for each in read.nodes if read.dataset is source.dataset)
 
 
-def _sources_of(lineage: Lineage, name: str, schema: Set[str]) -> list[Source]:
-    found = name if name in lineage.columns else spelling(name, lineage.columns)
-    return lineage.columns[found] if found is not None and _is_same(found, name, schema) else []
-
-
-def _is_same(one: str, other: str, schema: Set[str]) -> bool:
-    return one == other or (one.casefold() == other.casefold() and not {one, other} <= schema)
-
-
-def downstream_of(reach: Reach, subject: Dataset, column: str, schemas: Schemas) -> ColumnTrace:
-    """Its gaps are columns that reach a job which reported no column lineage for that input."""
+def downstream_of(reach: Reach, subject: Dataset, column: str, mappings: Mappings) -> ColumnTrace:
+    """Its gaps are the columns that reach a step whose use of them can't be told."""
     flows: dict[Dataset, list[Flow]] = defaultdict(list)
     for flow in reach.flows:
         flows[flow.source].append(flow)
@@ -106,24 +87,20 @@ def downstream_of(reach: Reach, subject: Dataset, column: str, schemas: Schemas)
     while queue:
         here, direct = queue.popleft()
         trace.reach(here, direct)
-        for flow in flows[here.dataset]:
-            names = set(here.dataset.names.values())
-            if not any(lineage.columns and names & set(lineage.datasets) for lineage in flow.lineages):
+        for step in (flow.step for flow in flows[here.dataset]):
+            mapping = mappings.of_step(step)
+            hops = [
+                Hop(source, Column(step.output, target))
+                for target, sources in mapping.columns.items()
+                for source in (*sources, *mapping.rows)
+                if source.dataset is here.dataset
+            ]
+            if mapping.unsure or not hops:
                 trace.gaps[here] = None
-            for hop in _hops_from(here, flow, schemas[here.dataset]):
-                trace.hops[hop] = None
-                if (state := (hop.target, direct and hop.direct)) not in seen:
+            name = spelling(here.name, {hop.source.column for hop in hops}, mappings.schema(here.dataset, step.time)[0])
+            for hop in (each for each in hops if each.source.column == name):
+                trace.add(Hop(hop.source._replace(column=here.name), hop.target), mapping)
+                if (state := (hop.target, direct and hop.source.direct)) not in seen:
                     seen.add(state)
                     queue.append(state)
     return trace
-
-
-def _hops_from(here: Column, flow: Flow, schema: Set[str]) -> Iterator[Hop]:
-    names = set(here.dataset.names.values())
-    for lineage in flow.lineages:
-        cited = (each for sources in (*lineage.columns.values(), lineage.rows) for each in sources)
-        schema = {*schema, *(each.column for each in cited if lineage.datasets[each.dataset] in names)}
-        for target, sources in lineage.columns.items():
-            for source in (*sources, *lineage.rows):
-                if _is_same(source.column, here.name, schema) and lineage.datasets[source.dataset] in names:
-                    yield Hop(here, Column(flow.target, target), source.direct, source.masking, source.how)

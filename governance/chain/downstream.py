@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from governance.chain.datasets import Dataset
-from governance.chain.declarations import Declarations
+from governance.chain.declarations import Declaration, Declarations
 from governance.chain.history import Archive
+from governance.chain.mappings import Step
 from governance.chain.versions import write_time
 from governance.chain.wiring import Wiring
 from governance.instants import Instant
 from governance.lineage.facets import dbt
-from governance.lineage.facets.columns import Lineage
 from governance.lineage.names import Key, Name
 from governance.lineage.runs import Run
 from governance.lineage.statements import Flag, Mention, Role, merged
@@ -19,11 +19,17 @@ from governance.lineage.statements import Flag, Mention, Role, merged
 
 class Flow(NamedTuple):
     source: Dataset
-    target: Dataset
+    step: Step
     job: Name | None
-    declared: bool
-    lineages: list[Lineage]
     entries: tuple[int, ...]
+
+    @property
+    def target(self) -> Dataset:
+        return self.step.output
+
+    @property
+    def declared(self) -> bool:
+        return self.step.run is None
 
 
 @dataclass
@@ -33,7 +39,7 @@ class Reach:
     truncated: bool = False
 
 
-class _Step(NamedTuple):
+class _Reading(NamedTuple):
     """A run or a declaration that may read a dataset."""
 
     job: Name | None
@@ -51,7 +57,7 @@ class _Descent:
     def __init__(self, archive: Archive) -> None:
         self.archive, self.at = archive, archive.cut.at
         self.declarations = Declarations(archive)
-        self.steps: dict[Key, list[_Step]] = {}
+        self.steps: dict[Key, list[_Reading]] = {}
 
     def run(self, subject: Dataset, limit: int, depth: int | None) -> Reach:
         reach = Reach({subject: None})
@@ -75,7 +81,7 @@ class _Descent:
                 reach.flows.append(flow)
         return reach
 
-    def steps_reading(self, dataset: Dataset) -> Iterator[_Step]:
+    def steps_reading(self, dataset: Dataset) -> Iterator[_Reading]:
         keys = {tenure.key for tenure in dataset.names}
         reads = [
             each for key in keys for each in self.archive.facts.mentions[key] if each.role in (Role.INPUT, Role.CITED)
@@ -89,14 +95,14 @@ class _Descent:
         by_events = sorted({each.entry: each.time for each in reads if not each.job}.items())
         self.archive.facts.load_mentions_in(entry for entry, _ in by_events)
         for entry, time in by_events:
-            yield _Step(None, None, self.archive.facts.mentions_in[entry], time, time)
+            yield _Reading(None, None, self.archive.facts.mentions_in[entry], time, time)
 
-    def steps_of(self, job: Key) -> Iterator[_Step]:
+    def steps_of(self, job: Key) -> Iterator[_Reading]:
         if run := self.latest_run(job):
             mentions = self.archive.runs.mentions(run, Role.INPUT, Role.OUTPUT, Role.CITED)
-            yield _Step(run.job, run, mentions, run.start, write_time(run))
+            yield _Reading(run.job, run, mentions, run.start, write_time(run))
         if declaration := self.declarations.of_job(job, self.at):
-            yield _Step(declaration.job, None, declaration.mentions, declaration.time, declaration.time)
+            yield _Reading(declaration.job, None, declaration.mentions, declaration.time, declaration.time)
 
     def latest_run(self, job: Key) -> Run | None:
         """A run that failed or is still open, and named only inputs or only outputs, says nothing about the job."""
@@ -112,15 +118,24 @@ class _Descent:
                 break
         return best
 
-    def flows(self, source: Dataset, step: _Step) -> Iterator[Flow]:
+    def flows(self, source: Dataset, step: _Reading) -> Iterator[Flow]:
         wiring = Wiring(step.mentions, lambda key: self.archive.dataset(key, step.read_at))
         entries = tuple(sorted({each.entry for each in step.mentions}))
         for target in dict.fromkeys(self.archive.dataset(key, step.written_at) for key in wiring.outputs):
             feeds, lineages = wiring.feeds(target)
             if target is not source and any(self.means(feed.key, source, step, target) for feed in feeds):
-                yield Flow(source, target, step.job, step.run is None, lineages, entries)
+                inputs = [
+                    source
+                    if self.means(feed.key, source, step, target)
+                    else self.archive.dataset(feed.key, step.read_at)
+                    for feed in feeds
+                ]
+                declarations = [] if step.run else [Declaration(step.read_at, step.job, step.mentions)]
+                yield Flow(
+                    source, Step(target, inputs, lineages, step.run, declarations, step.written_at), step.job, entries
+                )
 
-    def means(self, key: Key, source: Dataset, step: _Step, target: Dataset) -> bool:
+    def means(self, key: Key, source: Dataset, step: _Reading, target: Dataset) -> bool:
         """Views and declarations read whatever bears a name now. So does a job, where a table was swapped in."""
         then, now = self.archive.dataset(key, step.read_at), self.archive.locate(key, self.at)
         if then is now or source not in (then, now):
@@ -130,7 +145,7 @@ class _Descent:
             return now is source
         return then is source or any(rename.new.key == key for rename in source.renames)
 
-    def stands(self, step: _Step, flow: Flow) -> bool:
+    def stands(self, step: _Reading, flow: Flow) -> bool:
         history = self.archive.history(flow.target)
         if step.run is None:
             standing = self.declarations.explaining(history, self.at)

@@ -16,6 +16,7 @@ from governance.lineage.facts import Facts, by_run
 from governance.lineage.names import Key
 from governance.lineage.runs import Runs
 from governance.lineage.statements import Flag, Mention, Role
+from governance.provenance.claims import Claims
 from governance.provenance.ownership import Ownership
 
 
@@ -33,6 +34,13 @@ class History:
     @cached_property
     def ownership(self) -> Ownership:
         return Ownership(self.mentions)
+
+    @cached_property
+    def schemas(self) -> tuple[Claims[list[description.Column]], ...]:
+        """Best first. A reader may list only the columns that it uses, and a failed run those that it never made."""
+        failed = {write.run.key for write in self.timeline.attempts}
+        stated = (each for each in self.mentions if each.role != Role.INPUT and each.run not in failed)
+        return Claims(stated, description.SCHEMA), Claims(self.mentions, description.SCHEMA)
 
     @cached_property
     def declared(self) -> list[Mention]:
@@ -131,6 +139,7 @@ class Archive:
             writes += [part for part in parts if part.change in NO_VERSION]
             if writing := [each for part in parts if part.change not in NO_VERSION for each in part.mentions]:
                 writes.append(Write(self.runs[run], writing, run in readers))
+        _add_declared_models(mentions, writes)
         return mentions, sorted(writes, key=lambda write: write.order)
 
     def _by_tenure(self, key: Key) -> dict[Dataset, list[Mention]]:
@@ -163,6 +172,15 @@ class Archive:
             for run_id in self.runs.ancestors(write.run)
         }
         return {write: lowest.get(write.run.id, write) for write in writes if write.run.id in below}
+
+
+def _add_declared_models(mentions: list[Mention], writes: list[Write]) -> None:
+    models = Claims((each for each in mentions if each.run is None), dbt.MODEL)
+    first = next(iter(models.changes()), None)
+    for write in writes if first is not None else ():
+        job_type = write.run.facets.get(execution.JOB_TYPE)
+        if job_type and job_type.integration == "DBT" and (claim := models.latest(max(write.time, first or 0))):
+            write.declared_model = claim.value
 
 
 def _changes(mentions: list[Mention], writes: list[Write]) -> list[Change]:

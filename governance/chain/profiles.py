@@ -1,11 +1,11 @@
 """A dataset as it stood at the cut."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 
 import msgspec
 
-from governance.chain.datasets import Dataset
+from governance.chain.datasets import EVER, Dataset
 from governance.chain.history import Archive, History
 from governance.chain.subjects import spellings_of
 from governance.chain.values import (
@@ -22,7 +22,7 @@ from governance.chain.versions import Write
 from governance.instants import Instant, moment_of
 from governance.lineage.facets import dbt, description, versions
 from governance.lineage.names import Name, folded
-from governance.lineage.statements import Mention, Role
+from governance.lineage.statements import Mention
 from governance.provenance.claims import Claims
 from governance.provenance.classification import classifications
 from governance.provenance.values import Named
@@ -73,11 +73,7 @@ def _profile(archive: Archive, dataset: Dataset, spellings: Mapping[tuple[str, s
 
 
 def _columns(history: History, at: Instant) -> tuple[tuple[ColumnShape, ...], tuple[int, ...]]:
-    """A reader may list only the columns that it uses, and a failed run those that it never made."""
-    failed = {write.run.key for write in history.timeline.attempts}
-    stated = [each for each in history.mentions if each.role != Role.INPUT and each.run not in failed]
-    for mentions in (stated, history.mentions):
-        claims = Claims(mentions, description.SCHEMA)
+    for claims in history.schemas:
         if latest := claims.latest(at):
             first_seen: dict[str, Instant] = {}
             for time in claims.changes():
@@ -92,24 +88,34 @@ def _columns(history: History, at: Instant) -> tuple[tuple[ColumnShape, ...], tu
 
 
 def _origin(mentions: list[Mention], at: Instant) -> Origin | None:
-    if (model := Claims(mentions, dbt.MODEL).latest(at)) and model.value.materialized == "seed":
-        return Origin(system="dbt seed", basis="reported", entries=model.entries)
-    if (source := Claims(mentions, dbt.IS_SOURCE).latest(at)) and source.value:
-        return Origin(system="dbt source", basis="inferred", entries=source.entries)
+    """A source or seed that is declared after `at` explains the past too, as a later declaration of an edge does."""
+    for time in (at, EVER):
+        if system := Claims(mentions, description.SOURCE_SYSTEM).latest(time):
+            return Origin(system=system.value, basis=system.basis, reconstructed=time != at, entries=system.entries)
+        if (model := Claims(mentions, dbt.MODEL).latest(time)) and model.value.materialized == "seed":
+            return Origin(system="dbt seed", basis=model.basis, reconstructed=time != at, entries=model.entries)
+        if time == at and (source := Claims(mentions, dbt.IS_SOURCE).latest(at)) and source.value:
+            return Origin(system="dbt source", basis="inferred", reconstructed=False, entries=source.entries)
     return None
 
 
-def consumers_of(archive: Archive, dataset: Dataset) -> Iterator[Consumer]:
-    for claim in Claims(archive.history(dataset).mentions, dbt.EXPOSURES).in_force(archive.cut.at):
-        for each in claim.value:
-            yield Consumer(
-                dataset=dataset.id,
-                name=each.name,
-                type=each.type,
-                url=each.url or None,
-                basis="reported",
-                entries=claim.entries,
-            )
+def consumers_of(archive: Archive, dataset: Dataset) -> list[Consumer]:
+    """Where events and a manifest name the same one, the manifest, which also knows its owner."""
+    claims = Claims(archive.history(dataset).mentions, dbt.EXPOSURES).in_force(archive.cut.at)
+    found = {
+        each.name: Consumer(
+            dataset=dataset.id,
+            name=each.name,
+            type=each.type,
+            url=each.url or None,
+            owners=tuple(each.owners),
+            basis=claim.basis,
+            entries=claim.entries,
+        )
+        for claim in sorted(claims, key=lambda each: each.basis == "declared")
+        for each in claim.value
+    }
+    return list(found.values())
 
 
 def rows_written(write: Write) -> str | None:
@@ -117,9 +123,8 @@ def rows_written(write: Write) -> str | None:
     return write.facets.get(versions.ROW_COUNT) or (commit and commit.added_records) or None
 
 
-def overview(archive: Archive, dataset: Dataset) -> Overview:
+def overview(archive: Archive, dataset: Dataset, profile: Profile) -> Overview:
     at = archive.cut.at
-    (profile,) = profiles(archive, [dataset])
     timeline = archive.history(dataset).timeline
     writes, latest = [each for each in timeline.versions if each.time <= at], timeline.newest(at)
     snapshots = {

@@ -10,11 +10,12 @@ from governance.chain.datasets import Dataset
 from governance.chain.downstream import Reach, downstream
 from governance.chain.graph import Graph
 from governance.chain.history import Archive
-from governance.chain.profiles import consumers_of, named, profiles
-from governance.chain.values import ColumnHop, ColumnRef, Edge, Influence, Profile, Trace
+from governance.chain.labels import with_suggestions
+from governance.chain.mappings import Mappings, spelling
+from governance.chain.profiles import consumers_of, named, overview, profiles
+from governance.chain.values import ColumnHop, ColumnRef, Edge, Influence, Overview, Profile, Trace
 from governance.chain.walk import walk
 from governance.errors import UsageError
-from governance.lineage.facets.columns import Lineage
 from governance.lineage.names import Name
 from governance.text import shorten, visible
 
@@ -22,13 +23,18 @@ from governance.text import shorten, visible
 def trace(archive: Archive, subject: Dataset, *, limit: int, down: bool = False, column: str | None = None) -> Trace:
     followed = ColumnTrace()
     found = downstream(archive, subject, limit=limit) if down else walk(archive, subject, limit=limit)
-    shown = profiles(archive, found.datasets)
+    mappings = Mappings(archive)
+    shown = (
+        profiles(archive, found.datasets) if isinstance(found, Reach) else labelled_profiles(archive, found, mappings)
+    )
     if column is not None:
-        column = _known_column(column, [each.name for each in shown[0].columns], reported_columns(found, subject))
+        column = _known_column(
+            column, [each.name for each in shown[0].columns], mapped_columns(found, subject, mappings)
+        )
         if isinstance(found, Reach):
-            followed = columns.downstream_of(found, subject, column, schemas_of(found, shown))
+            followed = columns.downstream_of(found, subject, column, mappings)
         else:
-            followed = columns.upstream_of(found, column, schemas_of(found, shown))
+            followed = columns.upstream_of(found, column, mappings)
     return Trace(
         subject=subject.id,
         direction="downstream" if down else "upstream",
@@ -42,10 +48,16 @@ def trace(archive: Archive, subject: Dataset, *, limit: int, down: bool = False,
     )
 
 
-def schemas_of(found: Graph | Reach, shown: tuple[Profile, ...]) -> columns.Schemas:
-    return {
-        dataset: {column.name for column in each.columns} for dataset, each in zip(found.datasets, shown, strict=True)
-    }
+def show(archive: Archive, subject: Dataset, *, limit: int) -> Overview:
+    """It takes a walk, because labels upstream suggest the subject's."""
+    return overview(
+        archive, subject, labelled_profiles(archive, walk(archive, subject, limit=limit), Mappings(archive))[0]
+    )
+
+
+def labelled_profiles(archive: Archive, graph: Graph, mappings: Mappings) -> tuple[Profile, ...]:
+    mappings.load(graph.nodes)
+    return with_suggestions(graph, profiles(archive, graph.datasets), mappings)
 
 
 def edges_of(found: Graph | Reach) -> tuple[Edge, ...]:
@@ -79,14 +91,15 @@ def edges_of(found: Graph | Reach) -> tuple[Edge, ...]:
 def hops_of(followed: ColumnTrace) -> tuple[ColumnHop, ...]:
     return tuple(
         ColumnHop(
-            source=column_ref(hop.source),
-            target=column_ref(hop.target),
-            influence=_influence(hop.direct),
-            masking=hop.masking,
-            how=hop.how or None,
-            basis="reported",
+            source=ColumnRef(dataset=source.dataset.id, column=source.column),
+            target=column_ref(target),
+            influence=_influence(source.direct),
+            masking=source.masking,
+            how=source.how or None,
+            basis=source.basis,
+            entries=tuple(sorted(entries)),
         )
-        for hop in followed.hops
+        for (source, target), entries in followed.hops.items()
     )
 
 
@@ -98,23 +111,22 @@ def column_ref(column: Column) -> ColumnRef:
     return ColumnRef(dataset=column.dataset.id, column=column.name)
 
 
-def reported_columns(found: Graph | Reach, subject: Dataset) -> list[str]:
+def mapped_columns(found: Graph | Reach, subject: Dataset, mappings: Mappings) -> list[str]:
     """The subject's columns that column lineage names."""
     if isinstance(found, Graph):
-        return [name for node in found.subject.nodes for lineage in node.lineages for name in lineage.columns]
-    lineages: list[Lineage] = [each for flow in found.flows if flow.source is subject for each in flow.lineages]
+        return [name for node in found.subject.nodes for name in mappings.of_node(node).columns]
     return [
         source.column
-        for lineage in lineages
-        for sources in (*lineage.columns.values(), lineage.rows)
+        for mapping in (mappings.of_step(flow.step) for flow in found.flows if flow.source is subject)
+        for sources in (*mapping.columns.values(), mapping.rows)
         for source in sources
-        if lineage.datasets[source.dataset] in subject.names.values()
+        if source.dataset is subject
     ]
 
 
 def _known_column(wanted: str, schema: list[str], reported: list[str]) -> str:
     """Without a schema any name may be a column, and its trace then ends in a gap."""
-    if found := columns.spelling(wanted, set(schema)) or columns.spelling(wanted, set(reported)):
+    if found := spelling(wanted, set(schema)) or spelling(wanted, set(reported)):
         return found
     if schema:
         listed = visible(shorten(", ".join(schema), 1000))

@@ -18,6 +18,8 @@ class Origin(Shown, frozen=True, kw_only=True):
 
     system: str
     basis: Basis
+    reconstructed: bool
+    """It was declared only later."""
     entries: Entries
 
 
@@ -40,6 +42,11 @@ class Profile(Named, frozen=True, kw_only=True):
     owner_history: tuple[OwnerPeriod, ...]
     lookalikes: tuple[Lookalike, ...]
     entries: Entries
+
+    @property
+    def labels(self) -> list[Classification]:
+        """Its classifications, without the suggestions."""
+        return [each for each in self.classifications if each.basis != "inferred"]
 
 
 class Snapshot(Shown, frozen=True, kw_only=True):
@@ -84,6 +91,7 @@ class Consumer(Shown, frozen=True, kw_only=True):
     name: str
     type: str
     url: str | None
+    owners: tuple[str, ...]
     basis: Basis
     entries: Entries
 
@@ -104,6 +112,8 @@ class ColumnHop(Shown, frozen=True, kw_only=True):
     masking: bool
     how: str | None
     basis: Basis
+    entries: Entries
+    """Those of the SQL and schemas that it was inferred from."""
 
 
 class Trace(Shown, frozen=True, kw_only=True):

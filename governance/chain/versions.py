@@ -25,6 +25,8 @@ class Write:
     run: Run
     mentions: list[Mention]
     reads_itself: bool
+    declared_model: dbt.Model | None = None
+    """A manifest's word, for a dbt run whose own events don't say how it is materialized."""
 
     @property
     def time(self) -> Instant:
@@ -63,7 +65,7 @@ class Write:
     @cached_property
     def mode(self) -> Mode:
         """What the write did to the rows that were there, by all evidence but the run's own reading of them."""
-        model, commit = self.facets.get(dbt.MODEL), self.facets.get(versions.COMMIT)
+        model, commit = self.facets.get(dbt.MODEL) or self.declared_model, self.facets.get(versions.COMMIT)
         if model and model.materialized in _INCREMENTAL:
             asked = bool(self.run.facets.get(dbt.FULL_REFRESH))
             refreshed = asked if model.full_refresh is None else model.full_refresh

@@ -9,7 +9,7 @@ from django.db.models import F, Max, Model, QuerySet
 
 from governance.instants import Instant
 from governance.ledger.bulk import chunks
-from governance.lineage.facets import Facets
+from governance.lineage.facets import Facets, execution
 from governance.lineage.models import Content, DatasetName, EventFact, LinkFact, MentionFact
 from governance.lineage.names import Key, Name, key_of
 from governance.lineage.projection import voice_key
@@ -46,6 +46,8 @@ class Facts:
         self.run_events: dict[str, list[Said]] = {}
         self.declarations: dict[Key, list[Said]] = {}
         """Each job's events that have no run."""
+        self.child_sql: dict[str, list[Said]] = {}
+        """The events with SQL of each run's children."""
         self.events: dict[int, Said] = {}
         self._contents: dict[Key, tuple[StoredContent, Facets]] = {}
 
@@ -86,6 +88,13 @@ class Facts:
         for said in self._said(EventFact.objects.filter(state="OTHER"), "job", wanted):
             if said.job and said.run_id is None:
                 self.declarations[said.job.key].append(said)
+
+    def load_child_sql(self, run_ids: Iterable[str]) -> None:
+        wanted = _new(run_ids, self.child_sql)
+        self.child_sql.update((run_id, []) for run_id in wanted)
+        for said in self._said(EventFact.objects.all(), "sql_for", [key_of(run_id.encode()) for run_id in wanted]):
+            if parent := said.facets.get(execution.PARENT):
+                self.child_sql[parent.run_id].append(said)
 
     def load_events(self, entries: Iterable[int]) -> None:
         self._said(EventFact.objects.all(), "entry", _new(entries, self.events))

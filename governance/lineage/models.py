@@ -27,6 +27,7 @@ class EventFact(Fact):
 
     run = models.BinaryField(null=True, db_index=True)
     job = models.BinaryField(null=True)
+    sql_for = models.BinaryField(null=True, help_text="The key of the parent's run id, if the event has SQL.")
     voice = models.BinaryField(help_text="The key of the source and its sender.")
     time = models.BigIntegerField()
     received = models.BigIntegerField()
@@ -41,6 +42,7 @@ class EventFact(Fact):
         indexes = [
             models.Index(fields=["job", "time"], name="fact_event_job"),
             models.Index(fields=["voice", "entry"], name="fact_event_voice"),
+            models.Index(fields=["sql_for"], name="fact_event_sql_for", condition=models.Q(sql_for__isnull=False)),
         ]
 
 

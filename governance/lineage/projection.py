@@ -9,7 +9,7 @@ import msgspec
 from governance.ledger.kinds import OpenedEntry, Projected, projects, sweeps
 from governance.lineage.documents import read_json
 from governance.lineage.events import Envelope, Named, read_event
-from governance.lineage.facets import Facet, Place, Reading, columns, dbt, identity, quality, read_facets
+from governance.lineage.facets import Facet, Place, Reading, columns, dbt, execution, identity, quality, read_facets
 from governance.lineage.intake import EVENT, REFUSED, Refusals
 from governance.lineage.models import Content, DatasetName, EventFact, LinkFact, MentionFact, RefusalFact
 from governance.lineage.names import Key, Name, folded, key_of, source_of
@@ -27,7 +27,12 @@ class _Use(NamedTuple):
 
 @projects(EVENT)
 def project_event(entry: OpenedEntry) -> Iterator[Projected]:
-    envelope, time, zone_assumed = read_event(read_json(entry.body).value)
+    return facts_of(entry, read_json(entry.body).value, {})
+
+
+def facts_of(entry: OpenedEntry, event: Any, more: dict[Facet[Any], Any]) -> Iterator[Projected]:
+    """`more` is said of the event's outputs or subject. It is for what no producer may claim by sending a facet."""
+    envelope, time, zone_assumed = read_event(event)
     run = envelope.run if envelope.job else None
     job = envelope.job.identity if envelope.job else None
     state = (envelope.event_type or "").upper() if run else ""
@@ -36,6 +41,8 @@ def project_event(entry: OpenedEntry) -> Iterator[Projected]:
     reading = dbt.with_engine(reading, own)
     own |= read_facets(Place.RUN, run and run.facets, reading)
     uses = _uses(envelope, own, reading)
+    for use in uses if more else ():
+        use.facets.update(more if use.role in (Role.OUTPUT, Role.SUBJECT) else {})
 
     producer = envelope.producer if isinstance(envelope.producer, str) else ""
     source = source_of(producer[:2000])
@@ -54,7 +61,9 @@ def project_event(entry: OpenedEntry) -> Iterator[Projected]:
     detail = _encode((run_id, passing, sorted(set(reading.unreadable))))
     when = (time, entry.recorded_at, entry.actor, reading.state)
     run_key = key_of(run_bytes) if run_bytes else None
-    yield EventFact, (run_key, job_key, voice_key(source, entry.actor), *when, flags, content_key, detail)
+    parent = own.get(execution.PARENT) if own.get(execution.SQL) else None
+    sql_for = key_of(parent.run_id.encode()) if parent else None
+    yield EventFact, (run_key, job_key, sql_for, voice_key(source, entry.actor), *when, flags, content_key, detail)
 
     plausible = is_plausible(time, entry.recorded_at)
     for name, role, facets in uses:

@@ -29,7 +29,8 @@ def overview_lines(dataset: Overview) -> Iterator[str]:
         ]
         or ["unknown"],
         "Personal data": [
-            f"{each.column or 'whole dataset'}: {each.level} ({each.basis})" for each in dataset.classifications
+            f"{each.column or 'whole dataset'}: {each.level} ({'suggested by lineage' if each.path else each.basis})"
+            for each in dataset.classifications
         ]
         or ["none declared"],
         "Columns": [f"{each.name} {each.type}".strip() for each in dataset.columns],
@@ -67,12 +68,12 @@ def _column_lines(trace: Trace, datasets: Mapping[str, Profile]) -> Iterator[str
     branches: dict[ColumnRef, list[tuple[ColumnRef, str]]] = defaultdict(list)
     for hop in trace.column_hops:
         near, far = (hop.target, hop.source) if trace.direction == "upstream" else (hop.source, hop.target)
-        notes = (hop.influence, hop.how, "masked" if hop.masking else None)
+        notes = (hop.influence, hop.how, "masked" * hop.masking, "inferred from SQL" * (hop.basis == "inferred"))
         branches[near].append((far, f"  ({', '.join(filter(None, notes))})"))
     gaps = set(trace.column_gaps)
 
     def label(column: ColumnRef) -> str:
-        gap = "  [gap: no column lineage was reported from here]" * (column in gaps)
+        gap = "  [gap: not traced from here]" * (column in gaps)
         return f"{datasets[column.dataset].name} / {column.column}{gap}"
 
     return _tree(ColumnRef(dataset=trace.subject, column=trace.columns[0].column), branches, label)

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import Generic, NamedTuple, TypeVar
 
 from governance.instants import Instant
-from governance.lineage.facets import Facet
+from governance.lineage.facets import Facet, description
 from governance.lineage.statements import Mention
+from governance.provenance.values import Basis
 
 T = TypeVar("T")
 
@@ -19,6 +20,10 @@ class Claim(NamedTuple, Generic[T]):
     """From when the source has said this without a change."""
     latest: Mention
     first: Mention
+
+    @property
+    def basis(self) -> Basis:
+        return "declared" if self.latest.facets.get(description.IS_DECLARED) else "reported"
 
     @property
     def entries(self) -> tuple[int, ...]:

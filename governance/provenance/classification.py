@@ -40,7 +40,7 @@ def classifications(mentions: Sequence[Mention], at: Instant) -> tuple[Classific
                         label = Classification(
                             column=tag.field or None,
                             level=level,
-                            basis="reported",
+                            basis=claim.basis,
                             source=claim.source,
                             since=moment_of(claim.since),
                             entries=claim.entries,

@@ -21,7 +21,7 @@ class Ownership:
             Owner(
                 name=owner.name,
                 type=owner.type,
-                basis="reported",
+                basis=claim.basis,
                 source=claim.source,
                 named_by_reader=not stated,
                 since=moment_of(claim.since),

@@ -7,6 +7,7 @@ import msgspec
 
 Basis = Literal["observed", "reported", "declared", "inferred"]
 Level = Literal["none", "personal", "special", "criminal"]
+LEVELS: tuple[Level, ...] = ("none", "personal", "special", "criminal")
 Entries = tuple[int, ...]
 
 
@@ -36,6 +37,11 @@ class OwnerPeriod(Shown, frozen=True, kw_only=True):
     entries: Entries
 
 
+class LabelStep(Shown, frozen=True, kw_only=True):
+    dataset: str
+    column: str | None
+
+
 class Classification(Shown, frozen=True, kw_only=True):
     column: str | None
     level: Level
@@ -43,6 +49,10 @@ class Classification(Shown, frozen=True, kw_only=True):
     source: str
     since: datetime
     entries: Entries
+    path: tuple[LabelStep, ...] = ()
+    """For a suggestion, whose basis is `inferred`: the way from where the label was declared."""
+    pseudonymised: bool = False
+    """It was hashed or masked on that way."""
 
 
 class Authorship(Shown, frozen=True, kw_only=True):

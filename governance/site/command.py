@@ -17,6 +17,7 @@ COMMANDS = {
     "serve": "run the API, with an embedded worker unless a broker is set",
     "token": "create, list and revoke API tokens",
     "ingest": "read OpenLineage events from files, folders or standard input",
+    "import": "read a dbt project's manifest, catalog and test results",
     "show": "describe one dataset",
     "trace": "show what feeds a dataset, or what it feeds",
     "report": "write a chain-of-custody report",

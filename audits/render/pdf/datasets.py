@@ -10,6 +10,7 @@ from audits.render.pdf.diagram import diagram
 from audits.render.pdf.sheet import Cell, Sheet, entries, short
 from audits.render.pdf.text import ALERT, NOTE, STRONG, Line
 from governance.chain.values import ColumnRef
+from governance.provenance.values import Classification
 from governance.text import shorten
 
 
@@ -44,11 +45,12 @@ def _datasets(sheet: Sheet) -> Iterator[list[Cell]]:
 def columns_section(sheet: Sheet) -> Iterator[Flowable]:
     columns = sheet.evidence.subject_columns
     if not sheet.evidence.column_hops:
-        yield sheet.paragraph("No column lineage was reported for the subject.")
+        yield sheet.paragraph("No column lineage is known for the subject.")
         return
     yield sheet.paragraph(
-        "As producers reported it. A direct source gives the value; an indirect one chooses, joins or groups the rows. "
-        "Some producers, dbt among them, leave out filters and joins, so more columns may have shaped the result."
+        "A direct source gives the value; an indirect one chooses, joins or groups the rows. What producers reported "
+        "comes first, and their SQL is read for the rest. "
+        "A step with neither filters nor SQL on record may have used more."
     )
 
     def by_dataset(columns: Iterable[ColumnRef]) -> list[Line]:
@@ -63,16 +65,15 @@ def columns_section(sheet: Sheet) -> Iterator[Flowable]:
 
     rows = (
         [
-            Line(short(each.column), STRONG),
-            by_dataset(source for source in each.sources if source.influence == "direct") or "Unknown",
+            [Line(short(each.column), STRONG), Line("in part inferred from SQL" * each.inferred, NOTE)],
+            by_dataset(source for source in each.sources if source.influence == "direct")
+            or ("Unknown" if each.gaps else "None"),
             by_dataset(source for source in each.sources if source.influence == "indirect"),
             by_dataset(each.gaps),
         ]
         for each in columns
     )
-    yield from sheet.table(
-        {"Column": 19, "Direct sources": 27, "Indirect sources": 27, "Not reported beyond": 27}, rows
-    )
+    yield from sheet.table({"Column": 19, "Direct sources": 27, "Indirect sources": 27, "Not traced beyond": 27}, rows)
 
 
 def privacy_section(sheet: Sheet) -> Iterator[Flowable]:
@@ -82,15 +83,26 @@ def privacy_section(sheet: Sheet) -> Iterator[Flowable]:
             sheet.name(dataset.id),
             short(each.column) if each.column else "Whole dataset",
             "none declared" if each.level == "none" else Line(each.level, STRONG),
-            f"{each.basis} since {when(each.since)}",
+            _grounds(sheet, each),
             Line(entries(each.entries), NOTE),
         ]
         for dataset in sheet.datasets
         for each in dataset.classifications
     ]
     if rows:
-        yield sheet.paragraph("These are producers' tags. Data made from a labelled dataset may be personal too.")
+        yield sheet.paragraph("A suggestion follows lineage from a label upstream. Nobody has confirmed it.")
         yield from sheet.table({"Dataset": 30, "Column": 17, "Level": 13, "Basis": 31, "Entries": 9}, rows)
+
+
+def _grounds(sheet: Sheet, label: Classification) -> Cell:
+    if not label.path:
+        return f"{label.basis} since {when(label.since)}"
+    steps = (f"{step.column or 'all'} in {sheet.name(step.dataset)}" for step in label.path)
+    way = "from " + ", then ".join(steps) + "; hashed or masked" * label.pseudonymised
+    return [
+        "suggested" + "; its columns can't be traced" * (label.column is None and label.path[-1].column is not None),
+        Line(way, NOTE),
+    ]
 
 
 def consumers_section(sheet: Sheet) -> Iterator[Flowable]:
@@ -98,7 +110,7 @@ def consumers_section(sheet: Sheet) -> Iterator[Flowable]:
         [
             [short(each.name), Line(short(each.url or ""), NOTE)],
             short(each.type),
-            "Unknown",
+            [short(owner) for owner in each.owners] or "Unknown",
             each.basis,
             entries(each.entries),
         ]

@@ -26,8 +26,8 @@ _MARK = Look(6.5, False, GREY)
 
 _LEGEND = (
     "Data flows from left to right. The subject is shaded, and its consumers have dashed boxes. A dashed arrow was "
-    "declared, and not reported by a run. A double border marks declared personal data. F-numbers are findings of "
-    "high or critical severity."
+    "declared, and not reported by a run. A double border marks declared personal data, and “personal?” what "
+    "lineage suggests. F-numbers are findings of high or critical severity."
 )
 
 
@@ -76,8 +76,12 @@ def _boxes(sheet: Sheet) -> dict[str, Box]:
             marks.setdefault(finding.dataset, []).append(group.number)
     boxes = {}
     for each in sheet.evidence.datasets:
-        is_personal = any(label.level != "none" for label in each.classifications)
-        notes = ("view" * each.is_view, "personal" * is_personal, each.origin.system if each.origin else "")
+        is_personal = any(label.level != "none" for label in each.labels)
+        notes = (
+            "view" * each.is_view,
+            "personal" if is_personal else "personal?" * (len(each.labels) < len(each.classifications)),
+            each.origin.system if each.origin else "",
+        )
         is_subject = each.id == sheet.evidence.subject.dataset
         findings = " ".join(marks.get(each.id, ()))
         boxes[each.id] = Box(

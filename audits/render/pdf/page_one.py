@@ -70,8 +70,9 @@ def _particulars(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
             yield "Period", " to ".join(shorten(each, 40) for each in run.nominal_period if each) + ", as reported"
     else:
         yield "Version", "Unknown"
-    owners = sorted({each.name for each in sheet.lookup.datasets[evidence.subject.dataset].owners})
-    yield "Owner", f"{narrative.listed(owners)}, as reported by a producer" if owners else Line("Unknown", ALERT)
+    claims = sheet.lookup.datasets[evidence.subject.dataset].owners
+    owners, basis = sorted({each.name for each in claims}), " and ".join(sorted({each.basis for each in claims}))
+    yield "Owner", f"{narrative.listed(owners)}, as {basis}" if owners else Line("Unknown", ALERT)
     yield "Organisation", short(issue.organisation or "Not stated")
     yield "Requested by", issue.requested_by
     yield "Purpose", issue.purpose or "Not stated"

@@ -23,7 +23,7 @@ _MOST_PERIODS = 8
 
 
 def ownership_section(sheet: Sheet) -> Iterator[Flowable]:
-    yield sheet.paragraph("Owners are as producers reported them, dated by the events that named them.")
+    yield sheet.paragraph("Owners are as producers reported or a manifest declared them, dated by what named them.")
     yield from sheet.table({"Dataset": 31, "Owner": 28, "Over time": 31, "Entries": 10}, _owners(sheet))
     if sheet.evidence.runs:
         yield from sheet.subheading("Authorship")

@@ -6,6 +6,7 @@ from governance.lineage.facets.description import Tag, read_tags
 from governance.lineage.facets.execution import JOB_TYPE
 from governance.lineage.facets.registry import Facet, Json, Place, Reading, Value, facet
 from governance.lineage.facets.shapes import items, part, required, text
+from governance.lineage.names import Name
 
 Found = dict[Facet[Any], Any]
 
@@ -26,6 +27,18 @@ class Exposure(Value, frozen=True):
     name: str
     type: str
     url: str
+    owners: list[str]
+
+
+class SharedTest(Value, frozen=True):
+    """A test that reads several datasets. dbt's events may pin it on any of them; its manifest knows which is meant."""
+
+    name: str
+    home: Name
+    reads: list[Name]
+
+
+SHARED_TESTS: Facet[list[SharedTest]] = Facet("shared_tests", list[SharedTest])
 
 
 @facet(Place.DATASET, "dbt_model")
@@ -37,7 +50,12 @@ def MODEL(body: Json, reading: Reading) -> Model:
 @facet(Place.DATASET, "dbt_exposures")
 def EXPOSURES(body: Json, reading: Reading) -> list[Exposure]:
     return [
-        Exposure(required(each["name"]), text(each.get("type")), text(each.get("url")))
+        Exposure(
+            required(each["name"]),
+            text(each.get("type")),
+            text(each.get("url")),
+            list(map(text, items(each.get("owners")))),
+        )
         for each in items(body.get("exposures"))
     ]
 

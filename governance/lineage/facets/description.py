@@ -3,8 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from governance.lineage.facets.registry import Json, Place, Reading, Value, facet
+from governance.lineage.facets.registry import Facet, Json, Place, Reading, Value, facet
 from governance.lineage.facets.shapes import items, required, text
+
+IS_DECLARED: Facet[bool] = Facet("is_declared", bool)
+"""A manifest or a person said it, and not a producer."""
+
+SOURCE_SYSTEM: Facet[str] = Facet("source_system", str)
 
 
 class Column(Value, frozen=True):

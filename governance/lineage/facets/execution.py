@@ -38,6 +38,11 @@ def SQL(body: Json, reading: Reading) -> str:
     return text(body.get("query"))
 
 
+@facet(Place.JOB, "sql")
+def SQL_DIALECT(body: Json, reading: Reading) -> str:
+    return text(body.get("dialect"))
+
+
 @facet(Place.JOB, "documentation")
 def JOB_DOCUMENTATION(body: Json, reading: Reading) -> str:
     return text(body.get("description"))

@@ -6,7 +6,15 @@ from governance.lineage.facets.registry import Json, Place, Reading, Value, face
 from governance.lineage.facets.shapes import items, required, text, whole_number
 from governance.text import shorten
 
-_STATUSES = {"pass": "pass", "fail": "fail", "warn": "warn", "error": "error", "skip": "skip", "skipped": "skip"}
+_STATUSES = {
+    "runtime error": "error",
+    "pass": "pass",
+    "fail": "fail",
+    "warn": "warn",
+    "error": "error",
+    "skip": "skip",
+    "skipped": "skip",
+}
 _SUCCESS = {"true": "pass", "false": "fail"}
 _DBT_TEST_ID = re.compile(r"\Atest\.[^.]+\.([^.]+)(?:\.[0-9a-f]+)?\Z")
 _LONGEST_VALUE = 200

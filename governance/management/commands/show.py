@@ -1,7 +1,10 @@
 from argparse import ArgumentParser
+from functools import partial
 from typing import Any
 
-from governance.chain.profiles import overview
+from django.conf import settings
+
+from governance.chain.tracing import show
 from governance.management.base import SubjectCommand
 from governance.management.wording import overview_lines
 from governance.text import visible
@@ -15,7 +18,7 @@ class Command(SubjectCommand):
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        dataset = self.answer(options, overview)
+        dataset = self.answer(options, partial(show, limit=settings.CUSTODY_MAX_VERSIONS))
         if options["json"]:
             self.write_json(dataset)
         else:

@@ -1,0 +1,1 @@
+"""Column lineage worked out from SQL, where producers leave gaps."""

@@ -1,0 +1,193 @@
+"""From a run's SQL to the sources of the columns that it wrote. What can't be told is said, never guessed."""
+
+import logging
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple, cast
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.optimizer.qualify import qualify
+from sqlglot.optimizer.scope import build_scope, traverse_scope
+
+from governance.chain.sql.scopes import UNKNOWN, Resolver, Use
+
+MAX_SQL_CHARACTERS = 1 << 20
+
+_MAX_NODES = 500_000  # nested stars can multiply
+_INPUT = "custody_input_"
+_DBT_TEMPORARY = "__dbt_tmp"
+_DBT_EPHEMERAL = "__dbt__cte__"
+_UNREAD = (exp.Merge, exp.Update)
+
+logging.getLogger("sqlglot").setLevel(logging.CRITICAL)  # it would log producers' SQL
+
+
+class Table(NamedTuple):
+    names: tuple[str, ...]
+    columns: tuple[str, ...]
+    """Empty where its schema is unknown."""
+
+
+class Source(NamedTuple):
+    table: int
+    """A position among the inputs."""
+    use: Use
+
+
+class Analysis(NamedTuple):
+    columns: dict[str, list[Source]]
+    rows: list[Source]
+    unsure: frozenset[str]
+    """The columns that have a source, or rows shaped by one, which can't be told."""
+
+
+@lru_cache(maxsize=256)
+def analyse(
+    scripts: tuple[str, ...], dialect: str, output: Table, inputs: tuple[Table, ...], alone: bool
+) -> Analysis | None:
+    """`alone` says that a bare SELECT is the output's definition, as dbt's are. None where the SQL tells nothing."""
+    if sum(map(len, scripts)) > MAX_SQL_CHARACTERS:
+        return None
+    language = dialect if sqlglot.Dialect.get(dialect) else ""
+    try:
+        parsed = [each for script in scripts for each in _parse(script, language, output)]
+        found = [_analyse(query, names, language, output, inputs) for query, names in _writes(parsed, output, alone)]
+    except Exception:  # noqa: BLE001 - no producer's SQL may stop a report; its hop becomes a gap
+        return None
+    columns: dict[str, list[Source]] = {}
+    for each in found:
+        for name, sources in each.columns.items():
+            columns[name] = sorted({*columns.get(name, ()), *sources})
+    rows = sorted({source for each in found for source in each.rows})
+    return Analysis(columns, rows, frozenset(name for each in found for name in each.unsure)) if found else None
+
+
+def _parse(script: str, dialect: str, output: Table) -> list[exp.Expr]:
+    """Housekeeping that can't be parsed is passed over, unless it names the output and may have written it."""
+    try:
+        return [each for each in sqlglot.parse(script, read=dialect) if each]
+    except sqlglot.errors.SqlglotError:
+        if "select" in script.lower() and any(_parts(name)[-1] in script.casefold() for name in output.names):
+            raise
+        return []
+
+
+def _writes(statements: list[exp.Expr], output: Table, alone: bool) -> list[tuple[exp.Query, list[str] | None]]:
+    """Each query that filled the output, and the columns that it was put into. None means those of its own names."""
+    if alone and len(statements) == 1 and isinstance(statements[0], exp.Query):
+        return [(statements[0], None)]
+    aimed = [
+        (each, table)
+        for each in statements
+        if isinstance(each, (exp.Create, exp.Insert, *_UNREAD)) and each.this and (table := each.this.find(exp.Table))
+    ]
+    # dbt builds under a temporary name, and then renames or merges that.
+    temporary = [each for each, table in aimed if _DBT_TEMPORARY in table.name.lower() and _is_named(table, output)]
+    found: list[tuple[exp.Query, list[str] | None]] = []
+    for each in temporary or [each for each, table in aimed if _is_named(table, output)]:
+        if isinstance(each, _UNREAD):
+            return []
+        if isinstance(query := each.expression, exp.Query):
+            if common := each.args.get("with_"):
+                query.set("with_", common)
+            listed = (
+                [column.name.lower() for column in each.this.expressions] if isinstance(each.this, exp.Schema) else []
+            )
+            by_position = isinstance(each, exp.Insert) and not each.args.get("by_name")
+            if by_position and not listed and each.find(exp.Partition):
+                return []
+            found.append((query, listed or (_top_level(output) if by_position else None)))
+    return found
+
+
+def _analyse(
+    query: exp.Query, targets: list[str] | None, dialect: str, output: Table, inputs: Sequence[Table]
+) -> Analysis:
+    if query.find(exp.Pivot) or any(each.args.get("recursive") for each in query.find_all(exp.With)):
+        raise ValueError("pivots and recursion are not followed")
+    if any(len({each.lower() for each in table.columns}) < len(table.columns) for table in (output, *inputs)):
+        raise ValueError("columns that differ only in case can't be told apart")
+    schema = {
+        f"{_INPUT}{n}": dict.fromkeys(_top_level(each), "unknown") for n, each in enumerate(inputs) if each.columns
+    }
+    query = _numbered(cast("exp.Query", query.unnest()), inputs)
+    query = qualify(
+        query,
+        dialect=dialect,
+        schema=dict(schema),
+        max_nodes=_MAX_NODES,
+        validate_qualify_columns=False,
+        allow_partial_qualification=True,
+    )
+    _lower(query)
+    if (root := build_scope(query)) is None:
+        raise ValueError("it is no query")
+    resolver = Resolver()
+    names = resolver.names(root)
+    if targets is None:
+        wanted = [name for name in names if name != "*"] + (_top_level(output) if "*" in names else [])
+        uses = {name: resolver.column(root, name) for name in wanted}
+    elif len(targets) == len(names):
+        uses = {name: frozenset(resolver.at(root, position)) for position, name in enumerate(targets)}
+    else:
+        raise ValueError("the columns that it fills can't be told")
+    spelt = [{each.lower(): each for each in table.columns} for table in (*inputs, output)]
+
+    def sources(found: frozenset[Use]) -> list[Source]:
+        known = ((int(use.table.removeprefix(_INPUT)), use) for use in found if use.table.startswith(_INPUT))
+        return [Source(n, use._replace(table="", column=spelt[n].get(use.column, use.column))) for n, use in known]
+
+    def is_sure(found: frozenset[Use]) -> bool:
+        return UNKNOWN not in found and all(use.table.startswith(_INPUT) for use in found)
+
+    rows = resolver.rows(root)
+    columns = {spelt[-1].get(name, name): found for name, found in uses.items()}
+    unsure = frozenset(name for name, found in columns.items() if not (is_sure(found) and is_sure(rows)))
+    return Analysis({name: sources(found) for name, found in columns.items()}, sources(rows), unsure)
+
+
+def _numbered(query: exp.Query, inputs: Sequence[Table]) -> exp.Query:
+    """The query with each input called by its position, and any other table `other`."""
+    _lower(query)
+    physical = {
+        id(source)
+        for scope in traverse_scope(query)
+        for source in scope.sources.values()
+        if isinstance(source, exp.Table)
+    }
+    for table in list(query.find_all(exp.Table)):
+        matches = [number for number, each in enumerate(inputs) if table.name and _is_named(table, each)]
+        if id(table) in physical or (table.name.startswith(_DBT_EPHEMERAL) and len(matches) == 1):
+            table.set("alias", table.args.get("alias") or exp.TableAlias(this=exp.to_identifier(table.name or "other")))
+            table.set("this", exp.to_identifier(f"{_INPUT}{matches[0]}" if len(matches) == 1 else "other"))
+            table.set("catalog", None)
+            table.set("db", None)
+    for column in query.find_all(exp.Column):
+        if column.db and any(_parts(name)[-2:] == [column.db, column.table] for each in inputs for name in each.names):
+            column.set("catalog", None)
+            column.set("db", None)
+    return query
+
+
+def _lower(query: exp.Expr) -> None:
+    for identifier in query.find_all(exp.Identifier):
+        identifier.set("this", identifier.name.lower())
+        identifier.set("quoted", False)
+
+
+def _is_named(table: exp.Table, dataset: Table) -> bool:
+    """SQL may leave out the first parts of a name, and so may a producer."""
+    parts = _parts(".".join(part.name for part in table.parts))
+    parts[-1] = parts[-1].removeprefix(_DBT_EPHEMERAL).partition(_DBT_TEMPORARY)[0]
+    return any(all(a == b for a, b in zip(parts[::-1], _parts(name)[::-1], strict=False)) for name in dataset.names)
+
+
+def _parts(name: str) -> list[str]:
+    return [part.strip('"`[]') for part in name.casefold().split(".")]
+
+
+def _top_level(table: Table) -> list[str]:
+    """A nested column is listed after its parent, under the parent's name and a dot."""
+    known = set(table.columns)
+    return [each.lower() for each in table.columns if each.rpartition(".")[0] not in known]

@@ -1,0 +1,1 @@
+"""Other ways in than events: one package a source."""

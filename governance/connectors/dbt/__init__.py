@@ -1,0 +1,1 @@
+"""dbt's artifacts: manifest.json, catalog.json and run_results.json."""

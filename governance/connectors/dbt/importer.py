@@ -1,0 +1,158 @@
+"""From a dbt project's artifacts to ledger entries."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from governance.chain.cut import Cut
+from governance.chain.history import Archive
+from governance.chain.subjects import spellings_of
+from governance.connectors.dbt.artifacts import Json, Node, Project
+from governance.connectors.dbt.entries import DESCRIBED, TESTED, Body, Described, Test, Tested, TestResult, decode
+from governance.connectors.importing import Item, append_changed
+from governance.errors import UsageError
+from governance.ledger.append import Actor, Draft
+from governance.ledger.masking import mask_json, mask_name
+from governance.ledger.projector import read_facts
+from governance.text import shorten, visible
+
+_DATASETS = frozenset({"model", "seed", "snapshot", "source"})
+_PASSING = frozenset(
+    {"created_at", "build_path", "compiled", "compiled_code", "compiled_path", "extra_ctes", "extra_ctes_injected"}
+)
+_REFERENCE = re.compile(r"""\{\{\s*(ref|source)\(\s*['"]([\w .-]+)['"]\s*(?:,\s*['"]([\w .-]+)['"]\s*)?\)\s*\}\}""")
+_CONFIG = re.compile(r"\{\{\s*config\([^{}]*+\)\s*\}\}")
+_encode = msgspec.json.Encoder(decimal_format="number").encode
+
+
+class Imported(NamedTuple):
+    namespace: str
+    datasets: int
+    changed: int
+    new_results: int
+    without_sql: list[str]
+
+
+def import_project(actor: Actor, project: Project, namespace: str | None) -> Imported:
+    tables = {key: node for key, node in project.nodes.items() if node.resource_type in _DATASETS}
+    if not tables:
+        raise UsageError("The manifest lists no model, seed, snapshot or source.")
+    namespace = (
+        _known_namespace(tables) if namespace is None else mask_name(namespace.encode(errors="replace").decode())
+    )
+    described, tested = list(_descriptions(project, tables)), list(_results(project, tables))
+    bodies: list[tuple[str, Body]] = [*((DESCRIBED, each) for each in described), *((TESTED, each) for each in tested)]
+    items = [_item(actor, kind, body, namespace) for kind, body in bodies]
+    changed = {item.topic for item in append_changed(items)}
+    return Imported(
+        namespace=namespace,
+        datasets=len(described),
+        changed=sum(each.topic(DESCRIBED, namespace) in changed for each in described),
+        new_results=sum(len(each.results) for each in tested if each.topic(TESTED, namespace) in changed),
+        without_sql=[each.dataset for each in described if each.parents and not each.sql],
+    )
+
+
+def _item(actor: Actor, kind: str, body: Body, namespace: str) -> Item:
+    data, masked = mask_json(_encode(body))
+    draft = Draft.of(actor, kind, data, arguments={"namespace": namespace}, masked=masked)
+    stored = decode(data, type(body))
+    return Item(stored.topic(kind, namespace), stored.digest(), draft)
+
+
+def _known_namespace(tables: dict[str, Node]) -> str:
+    names, cut = {node.table for node in tables.values()}, Cut.of()
+    known = read_facts(cut.ledger_size, lambda: spellings_of(Archive(cut), sorted(names)))
+    namespaces = sorted({each.namespace for each in known if each.name in names})
+    if len(namespaces) == 1:
+        return namespaces[0]
+    listed = ", ".join(f"'{visible(shorten(each, 200))}'" for each in namespaces[:10])
+    problem = f"are known in several namespaces: {listed}" if namespaces else "are not known yet"
+    raise UsageError(f"The project's tables {problem}. Give the one that its events use, with --namespace.")
+
+
+def _descriptions(project: Project, tables: dict[str, Node]) -> Iterator[Described]:
+    children: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for key, node in sorted(project.nodes.items()):
+        for parent in node.parents:
+            children[parent, node.resource_type].append(key)
+    groups = {node.name: key for key, node in project.nodes.items() if node.resource_type == "group"}
+
+    def kept(key: str) -> Json:
+        return {name: value for name, value in project.sent[key].items() if name not in _PASSING}
+
+    def test(node: Node) -> Iterator[Test]:
+        if home := _home_of(node, tables):
+            yield Test(node.name, home.table, [tables[each].table for each in node.parents if each in tables])
+
+    speakers: dict[str, str] = {}  # a table may be a model and also one or more sources; the model speaks for it
+    for key in sorted(tables, key=lambda each: (tables[each].resource_type == "source", each)):
+        speakers.setdefault(tables[key].table, key)
+    for key in speakers.values():
+        node, catalog = tables[key], (project.catalog or {}).get(key)
+        parents = [tables[each] for each in node.parents if each in tables]
+        semantic_models = children[key, "semantic_model"]
+        yield Described(
+            time=project.metadata.generated_at,
+            project=project.metadata.project_name or node.package_name,
+            dataset=node.table,
+            id=key,
+            adapter=project.metadata.adapter_type,
+            node=kept(key),
+            parents=[each.table for each in parents],
+            sql=_sql_of(node, parents),
+            columns=sorted(catalog.columns.values(), key=lambda each: each.index) if catalog else None,
+            group=kept(groups[node.group]) if node.group in groups else None,
+            tests=[found for each in children[key, "test"] for found in test(project.nodes[each])],
+            exposures=list(map(kept, children[key, "exposure"])),
+            semantic_models=list(map(kept, semantic_models)),
+            metrics=[kept(metric) for each in semantic_models for metric in children[each, "metric"]],
+        )
+
+
+def _sql_of(node: Node, parents: list[Node]) -> str | None:
+    """A manifest from `dbt test` has no compiled SQL. Code that uses only ref, source and config needs none."""
+    if node.language not in (None, "sql") or not node.raw_code:
+        return None
+    by_name = {(each.source_name, each.name): each for each in parents}
+
+    def relation(call: re.Match[str]) -> str:
+        parent = by_name.get((call[2], call[3]) if call[1] == "source" else (None, call[3] or call[2]))
+        is_plain = parent is not None and all(part.isidentifier() for part in parent.table.split("."))
+        return parent.table if parent and is_plain else call[0]
+
+    code = _REFERENCE.sub(relation, _CONFIG.sub("", node.raw_code))
+    return node.compiled_code if any(mark in code for mark in ("{{", "{%", "{#")) else code
+
+
+def _home_of(test: Node, tables: dict[str, Node]) -> Node | None:
+    """A test that is attached to nothing belongs to the dataset that it reads, if it reads only one."""
+    read = [each for each in test.parents if each in tables]
+    return tables.get(test.attached_node or (read[0] if len(read) == 1 else ""))
+
+
+def _results(project: Project, tables: dict[str, Node]) -> Iterator[Tested]:
+    if project.results is None or not project.results.ran_tests:
+        return
+    metadata, by_dataset = project.results.metadata, defaultdict(list)
+    for outcome in project.results.results:
+        test = project.nodes.get(outcome.unique_id)
+        if test and test.resource_type == "test" and (home := _home_of(test, tables)):
+            time = next(
+                (each.completed_at for each in reversed(outcome.timing) if each.completed_at), metadata.generated_at
+            )
+            by_dataset[home.table].append(
+                TestResult(test.name, test.column_name, outcome.status, outcome.failures, time)
+            )
+    for dataset, results in sorted(by_dataset.items()):
+        name = project.metadata.project_name or ""
+        yield Tested(
+            time=metadata.generated_at,
+            project=name,
+            dataset=dataset,
+            invocation=metadata.invocation_id,
+            results=results,
+        )
