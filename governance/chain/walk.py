@@ -29,6 +29,7 @@ class _Walk:
         self.graph = Graph(Read(None, subject, Reader(at, at)), since, limit)
         self.visited: dict[Hashable, Node] = {}
         self.versions: set[Hashable] = set()
+        self.revisited: set[Dataset] = set()
         self.wirings: dict[Run, Wiring] = {}
         self.next_level: dict[Node, None] = {}
 
@@ -119,11 +120,11 @@ class _Walk:
         for node in level:
             history = self.archive.history(node.dataset)
             node.declarations = self.declarations.explaining(history, self.declared_reader(node).start)
-            # A table that is added to daily would otherwise cost a query for every day.
-            write = node.write
-            if write and (write.reads_itself or write.mode == "added") and not self.is_fetched(write.run):
-                timeline = history.timeline
-                runs += [timeline.versions[each].run for each in timeline.remaining_before(write)[-_LOOK_AHEAD:]]
+            # A chain that goes back through a table day by day would otherwise cost a query for every day.
+            if node.write and node.dataset in self.revisited and not self.is_fetched(node.write.run):
+                end = history.timeline.positions.get(node.write, 0)
+                runs += [each.run for each in history.timeline.versions[max(0, end - _LOOK_AHEAD) : end]]
+        self.revisited.update(node.dataset for node in level)
         self.archive.runs.load_datasets(runs)
         mentions = [each for node in level if node.write for each in self.mentions_of(node.write.run)]
         mentions += [each for node in level for declaration in node.declarations for each in declaration.mentions]

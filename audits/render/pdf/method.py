@@ -45,7 +45,7 @@ def method_section(sheet: Sheet) -> Iterator[Flowable]:
         )
         yield from sheet.table({"Producer": 58, "Sender": 20, "Last heard": 22}, rows)
     yield from sheet.subheading("Rules")
-    yield sheet.paragraph("A rule has passed where nothing on record raises it. What was never reported can't.")
+    yield sheet.paragraph("“Passed” means only that nothing on record raises the rule.")
     yield from sheet.table({"Outcome": 16, "Rules": 84}, _rules(sheet))
 
 

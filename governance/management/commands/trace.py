@@ -1,3 +1,4 @@
+import sys
 from argparse import ArgumentParser
 from functools import partial
 from typing import Any
@@ -8,6 +9,8 @@ from governance.chain.tracing import trace
 from governance.management.base import SubjectCommand
 from governance.management.wording import trace_lines
 from governance.text import visible
+
+_PLAIN_BRANCHES = str.maketrans("├└│─", "|`|-")
 
 
 class Command(SubjectCommand):
@@ -26,4 +29,5 @@ class Command(SubjectCommand):
         if options["json"]:
             self.write_json(found)
         else:
-            self.stdout.write("\n".join(map(visible, trace_lines(found))))
+            text = "\n".join(map(visible, trace_lines(found)))
+            self.stdout.write(text if "utf" in sys.stdout.encoding.lower() else text.translate(_PLAIN_BRANCHES))

@@ -154,9 +154,10 @@ def test_what_cannot_be_printed_is_spelt_out(home):
 
 
 def test_a_setting_adds_fonts_and_a_bad_one_is_a_clear_error(home, settings):
-    home.ingest(run("load1", 1, "raw", "gold"))
+    home.ingest(run("load1", 1, "a\u2219b", "gold"))
+    assert "begins at a[U+2219]b" in pages_of(home.report("gold"))[0]
     settings.CUSTODY_FONTS = [Path(reportlab.__file__).parent / "fonts" / "Vera.ttf"]
-    assert "gold" in pages_of(home.report("gold"))[0]
+    assert "begins at a\u2219b" in pages_of(home.report("gold"))[0]
     settings.CUSTODY_FONTS = [home.file("not a font", ".ttf")]
     assert "must be TrueType (CUSTODY_FONTS)" in home.run("report", "gold", "-o", home.path(".pdf"), status=1).err
 

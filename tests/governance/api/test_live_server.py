@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 import requests
+from django.conf import settings
 from django.db import connection, transaction
 from openlineage.client import OpenLineageClient, event_v2, facet_v2
 from openlineage.client.transport.http import HttpConfig, HttpTransport
@@ -160,6 +161,19 @@ def test_killing_the_server_ends_the_processes_that_it_started(server):
     server.process.kill()
     assert children
     wait_for(lambda: not any(map(is_running, children)), "its children to end")
+
+
+@linux_only
+@pytest.mark.skipif(bool(settings.BROKER), reason="with a broker, `serve` starts no worker")
+def test_the_embedded_worker_is_started_again_if_it_dies(home, server):
+    (worker,) = [
+        pid
+        for pid in children_of(server.process)
+        if b"worker" in Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")
+    ]
+    os.kill(worker, signal.SIGKILL)
+    assert server.request("POST", ONE, home.token(), json=pipeline()[0]).status_code == 201
+    wait_for(lambda: backlog() == 0, "a new worker")
 
 
 def test_a_locked_ledger_is_503_and_the_event_can_be_sent_again(home, server):

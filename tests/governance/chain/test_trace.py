@@ -135,3 +135,8 @@ def test_a_column_is_carried_over_by_a_merge_but_not_by_a_rebuild_from_another(h
 def test_columns_that_differ_only_in_case_are_kept_apart_where_both_exist(home):
     home.ingest(run("sum1", 1, "raw", table("gold", columnLineage=column_lineage(a="raw.id", b="raw.ID"))))
     assert set(home.trace("raw", "--downstream", "--column", "id").columns) == {("raw", "id"), ("gold", "a")}
+
+
+def test_a_terminal_without_unicode_gets_a_plain_tree(home):
+    home.ingest(pipeline())
+    assert "\n`-- silver" in home.spawn("trace", "gold", PYTHONIOENCODING="ascii").out
