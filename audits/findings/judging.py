@@ -74,12 +74,12 @@ def _findings(rule: Rule, gaps: list[Gap]) -> list[Finding]:
 
 def _result(rule: Rule, chain: Chain, raised: bool) -> RuleResult:
     applies = raised or rule.applies(chain)
-    cited = _provisions()
+    cited, doubt = _provisions(), None if raised else rule.doubt(chain)
     return RuleResult(
         rule=rule.name,
         title=rule.title,
-        status="raised" if raised else "passed" if applies else "not applicable",
-        reason=None if applies else "The chain holds nothing that it looks at.",
+        status="raised" if raised else "not evaluated" if doubt else "passed" if applies else "not applicable",
+        reason=doubt or (None if applies else "The chain holds nothing that it looks at."),
         advice=rule.advice if raised else None,
         relates_to=tuple(cited.provisions[key] for key in cited.rules[rule.name]),
     )

@@ -24,6 +24,8 @@ class Rule(NamedTuple):
     find: Callable[[Chain], Iterable[Gap]]
     applies: Callable[[Chain], object]
     """False where the chain holds nothing of the kind that the rule looks at."""
+    doubt: Callable[[Chain], str | None]
+    """Why finding nothing is no pass, where it isn't."""
 
 
 rules: list[Rule] = []
@@ -32,10 +34,16 @@ Finder = Callable[[Chain], Iterable[Gap]]
 
 
 def rule(
-    name: str, severity: Severity, title: str, *, advice: str, applies: Callable[[Chain], object] = lambda chain: True
+    name: str,
+    severity: Severity,
+    title: str,
+    *,
+    advice: str,
+    applies: Callable[[Chain], object] = lambda chain: True,
+    doubt: Callable[[Chain], str | None] = lambda chain: None,
 ) -> Callable[[Finder], Finder]:
     def register(find: Finder) -> Finder:
-        rules.append(Rule(name, severity, title, advice, find, applies))
+        rules.append(Rule(name, severity, title, advice, find, applies, doubt))
         return find
 
     return register

@@ -40,12 +40,22 @@ def unclassified(chain: Chain) -> Iterator[Gap]:
                 )
 
 
+def _untraced_flow(chain: Chain) -> str | None:
+    untraced = (
+        each.basis == "inferred" and each.column is None
+        for dataset in chain.datasets
+        for each in dataset.classifications
+    )
+    return "Personal data may flow through a step whose columns can't be traced." if any(untraced) else None
+
+
 @rule(
     "classification-lost",
     "high",
     "Personal data flows into a column that isn't labelled as such",
     advice="Label the column. Hashing or masking makes data pseudonymous, not anonymous.",
     applies=lambda chain: any(label.level != "none" for each in chain.datasets for label in each.labels),
+    doubt=_untraced_flow,
 )
 def classification_lost(chain: Chain) -> Iterator[Gap]:
     lookup = Lookup(chain)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from governance.chain.columns import kept_by
 from governance.chain.datasets import Dataset
 from governance.chain.graph import Graph, Node, Read
-from governance.chain.mappings import Mappings, spelling
+from governance.chain.mappings import Mappings
 from governance.chain.values import Profile
 from governance.provenance.values import LEVELS, Classification, LabelStep
 
@@ -66,17 +66,24 @@ def _passed_on(label: _Label, read: Read, node: Node, mappings: Mappings) -> Ite
     if label.column is None:
         yield onward
         return
-    pairs = [(name, each) for name, inputs in mapping.columns.items() for each in inputs if each.direct]
-    pairs = [(name, each) for name, each in pairs if each.dataset is read.dataset]
-    cited = spelling(
-        label.column, {each.column for _, each in pairs}, mappings.schema(read.dataset, read.reader.start)[0]
-    )
-    for name, source in pairs:
-        if source.column == cited:  # hashing makes data pseudonymous, not anonymous
-            yield onward._replace(column=name, masked=label.masked or source.masking)
-    columns, _ = mappings.schema(node.dataset, node.write.time if node.write else node.reader.start)
-    if not mapping.columns or mapping.unsure or not all(spelling(name, mapping.columns) for name in columns):
+    for name, inputs in mapping.columns.items():
+        for source in inputs:
+            if (
+                source.dataset is read.dataset
+                and source.direct
+                and source.how != "count"
+                and _overlap(source.column, label.column)
+            ):
+                # Hashing makes data pseudonymous, not anonymous.
+                yield onward._replace(column=name, masked=label.masked or source.masking)
+    if not mapping.is_whole:
         yield onward._replace(column=None)
+
+
+def _overlap(one: str, other: str) -> bool:
+    """They are one column, or one is nested in the other."""
+    one, other = one.casefold() + ".", other.casefold() + "."
+    return one.startswith(other) or other.startswith(one)
 
 
 def _merged(profile: Profile, labels: list[_Label]) -> tuple[Classification, ...]:

@@ -42,6 +42,8 @@ class Mapping:
     """A column with no inputs is known to be made from none, as a constant or a count of rows is."""
     rows: list[Input] = field(default_factory=list)
     unsure: set[str] = field(default_factory=set)
+    is_whole: bool = False
+    """It is known to leave out none of the output's columns, and no source of any."""
     entries: set[int] = field(default_factory=set)
     """Those of the SQL and the schemas, where they were used."""
 
@@ -81,8 +83,10 @@ class Mappings:
         mapping = _reported(step)
         columns, _ = self.schema(step.output, step.time)
         has_rows = bool(mapping.rows) or any(not each.direct for inputs in mapping.columns.values() for each in inputs)
-        if step.inputs and not (has_rows and all(spelling(name, mapping.columns) for name in columns)):
+        if step.inputs and not (has_rows and all(_covers(mapping, name) for name in columns)):
             self._add_inferred(step, mapping, with_rows=not has_rows)
+        is_covered = all(_covers(mapping, name) for name in columns) if columns else mapping.is_whole
+        mapping.is_whole = is_covered and not mapping.unsure
         return mapping
 
     def _add_inferred(self, step: Step, mapping: Mapping, *, with_rows: bool) -> None:
@@ -114,6 +118,7 @@ class Mappings:
             if spelling(name, mapping.columns) is None:
                 mapping.columns[name] = inferred(sources)
                 mapping.unsure.update({name} & found.unsure)
+        mapping.is_whole = found.names_all
         mapping.rows += inferred(found.rows) if with_rows else []
         mapping.entries.update((said.entry for said in telling), *(entries for _, entries in schemas))
 
@@ -142,6 +147,13 @@ class Mappings:
             else self._archive.facts.mentions_in[telling[0].entry]
         )
         return len({each.name for each in said if each.role == Role.OUTPUT}) == 1
+
+
+def _covers(mapping: Mapping, column: str) -> bool:
+    """Lineage for a column is lineage for those nested in it."""
+    parts = column.split(".")
+    outer = (".".join(parts[:length]) for length in range(len(parts), 0, -1))
+    return any(name in mapping.columns or spelling(name, mapping.columns) for name in outer)
 
 
 def _reported(step: Step) -> Mapping:

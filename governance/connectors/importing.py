@@ -11,10 +11,11 @@ from governance.lineage.names import Key
 
 
 class Item(NamedTuple):
-    """Its kind's projection must yield an `ImportFact` with the same topic and digest."""
+    """Its kind's projection must yield an `ImportFact` with the same topic, digest and extra."""
 
     topic: Key
     digest: Key
+    extra: bytes
     draft: Draft
 
 
@@ -24,13 +25,17 @@ def append_changed(items: Sequence[Item]) -> list[Item]:
     with ledger_lock():
         catch_up()
         latest = {
-            bytes(topic): bytes(digest)
+            bytes(topic): (bytes(digest), bytes(extra))
             for topics in chunks([item.topic for item in items])
-            for topic, digest in ImportFact.objects.filter(topic__in=topics)
+            for topic, digest, extra in ImportFact.objects.filter(topic__in=topics)
             .order_by("entry")
-            .values_list("topic", "digest")
+            .values_list("topic", "digest", "extra")
         }
-        changed = [item for item in items if latest.get(item.topic) != item.digest]
+        changed = [item for item in items if not _repeats(item, latest.get(item.topic))]
         append([item.draft for item in changed])
     catch_up()
     return changed
+
+
+def _repeats(item: Item, latest: tuple[bytes, bytes] | None) -> bool:
+    return latest is not None and item.digest == latest[0] and item.extra in (b"", latest[1])

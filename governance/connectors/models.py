@@ -8,6 +8,7 @@ class ImportFact(Fact):
 
     topic = models.BinaryField(db_index=True, help_text="The key of the entry's kind, its source and its dataset.")
     digest = models.BinaryField()
+    extra = models.BinaryField(help_text="The digest of a part that the source gives only at times; else empty.")
 
     class Meta:
         db_table = "fact_import"

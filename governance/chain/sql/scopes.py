@@ -1,12 +1,28 @@
 """Which tables' columns a qualified query's columns come from, and which shape its rows."""
 
+import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope
 
-_HASHES = ("md5", "sha", "hash", "farm_fingerprint", "farmfingerprint", "digest", "xxhash", "mask")
+_HASH = re.compile(
+    r"(?:md5|sha\d*|hash|hashbytes|xxhash\d*|farm_?fingerprint|digest|mask)(?:_?(?:digest|hex|binary|number\w*))?"
+)
+_UNTOLD = (exp.Star, exp.TableColumn, exp.Parameter, exp.PositionalColumn, exp.Columns)
+"""Ways to use a column without naming it."""
+
+_UNDERSTOOD = frozenset(
+    {
+        *("expressions", "from_", "joins", "laterals", "with_", "windows", "into", "kind", "hint", "locks", "settings"),
+        *("where", "prewhere", "having", "qualify", "group", "distinct", "order", "limit", "offset", "sample"),
+        *("cluster", "distribute", "sort", "options"),
+    }
+)
+"""The clauses of a SELECT whose effect on its rows is known. Any other makes a gap."""
+
 _CHOOSING = {
     exp.If: {"this"},
     exp.Case: {"this"},
@@ -70,9 +86,15 @@ class Resolver:
 
     def _column(self, scope: Scope, name: str) -> Iterator[Use]:
         query, names = scope.expression, self.names(scope)
-        if isinstance(query, exp.Values):
-            return
-        if isinstance(query, exp.UDTF):  # UNNEST, LATERAL and the like give what their arguments hold
+        if isinstance(values := query.this if isinstance(query, exp.Lateral) else query, exp.Expr) and isinstance(
+            values.unnest(), exp.Values
+        ):
+            columns = query.alias_column_names
+            for row in values.unnest().expressions:
+                cells = row.expressions if isinstance(row, exp.Tuple) else [row]
+                for cell in [cells[columns.index(name)]] if name in columns else cells:
+                    yield from self._uses(scope, cell)
+        elif isinstance(query, exp.UDTF):  # UNNEST, LATERAL and the like give what their arguments hold
             yield from self._uses(scope, query)
         elif isinstance(query, exp.Select) and names.count(name) == 1:
             yield from self._uses(scope, query.selects[names.index(name)])
@@ -87,7 +109,7 @@ class Resolver:
 
     def _of(self, scope: Scope, table: str, name: str) -> Iterator[Use]:
         own = [source for _, source in scope.selected_sources.values()]
-        source = own[0] if not table and len(own) == 1 and not scope.is_subquery else None
+        source = own[0] if not table and len(own) == 1 and not scope.is_subquery and name not in scope.sources else None
         outer: Scope | None = scope
         while table and outer and source is None:
             source, outer = outer.sources.get(table), outer.parent
@@ -107,18 +129,21 @@ class Resolver:
                 found = [*values, *self.rows(query)]
             elif isinstance(node, exp.Column):
                 found = [UNKNOWN] if node.is_star else list(self._of(scope, node.table, node.name))
-            elif isinstance(node, exp.Star | exp.TableColumn) and not isinstance(node.parent, exp.Count):
+            elif _is_untold(node):
                 found = [UNKNOWN]
             else:
                 function = (
                     (node.name if isinstance(node, exp.Anonymous) else node.key) if isinstance(node, exp.Func) else ""
                 )
-                masking = masking or function.lower().startswith(_HASHES)
-                choosing = _CHOOSING.get(type(node), set())
+                masking = masking or bool(_HASH.fullmatch(function.lower()))
+                choosing = _choosing(node)
+                stack += [(each, False, masking) for each in _named_windows(node, scope)]
                 stack += [(each, direct and each.arg_key not in choosing, masking) for each in node.iter_expressions()]
                 continue
             for use in found:
                 masked = use if use == UNKNOWN or not masking else use._replace(masking=True)
+                if use.direct and use != UNKNOWN and isinstance(node.find_ancestor(exp.Count, exp.Select), exp.Count):
+                    masked = masked._replace(how="count")
                 yield masked if direct else _indirect(masked, "conditional")
 
     def _all(self, scope: Scope) -> list[Use]:
@@ -126,6 +151,10 @@ class Resolver:
 
     def _shaping(self, scope: Scope) -> Iterator[Use]:
         query = scope.expression
+        if _has_unknown_clause(scope):
+            yield UNKNOWN
+        if isinstance(query, exp.UDTF) and not isinstance(query, exp.Values):  # it decides how many rows there are
+            yield from (_indirect(use, "join") for use in self._uses(scope, query))
         if isinstance(query, exp.SetOperation):
             for side in scope.set_operation_scopes:
                 yield from self.rows(side)
@@ -135,11 +164,53 @@ class Resolver:
         for _, source in scope.selected_sources.values():
             yield from self.rows(source) if isinstance(source, Scope) else ()
         if isinstance(query, exp.Select):
-            for how, clause in _clauses(query):
+            for how, clause in _clauses(query, scope):
                 yield from (_indirect(use, how) for use in self._uses(scope, clause))
 
 
-def _clauses(query: exp.Select) -> Iterator[tuple[str, exp.Expr]]:
+def _is_untold(node: exp.Expr) -> bool:
+    if isinstance(node, exp.Star) and isinstance(node.parent, exp.Count):
+        return False
+    is_by_string = node.key == "dynamicidentifier" or (
+        isinstance(node, exp.Anonymous) and node.name.lower() == "identifier"
+    )
+    return isinstance(node, _UNTOLD) or is_by_string
+
+
+def _choosing(node: exp.Expr) -> set[str]:
+    """In `mode() WITHIN GROUP (ORDER BY x)`, what is ordered is the value itself."""
+    if (
+        isinstance(node, exp.Order)
+        and isinstance(node.parent, exp.WithinGroup)
+        and not node.parent.this.find(exp.Column)
+    ):
+        return set()
+    return _CHOOSING.get(type(node), set())
+
+
+def _named_windows(node: exp.Expr, scope: Scope) -> list[exp.Expr]:
+    if not (isinstance(node, exp.Window) and node.alias):
+        return []
+    earlier = takewhile(lambda each: each is not node, scope.expression.args.get("windows") or ())
+    return [each for each in earlier if each.name == node.alias]
+
+
+def _has_unknown_clause(scope: Scope) -> bool:
+    query = scope.expression
+    wrappers = [each for each in (query, query.parent) if isinstance(each, exp.SetOperation | exp.Subquery)]
+    if any(each.args.get("limit") for each in wrappers if each is query or isinstance(each, exp.Subquery)):
+        return True
+    if not isinstance(query, exp.Select):
+        return False
+    is_implicit = any(
+        join.method == "NATURAL" or join.args.get("using")
+        for join in scope.find_all(exp.Join)
+        if not join.args.get("on")
+    )
+    return is_implicit or any(value and key not in _UNDERSTOOD for key, value in query.args.items())
+
+
+def _clauses(query: exp.Select, scope: Scope) -> Iterator[tuple[str, exp.Expr]]:
     parts = query.args
     outputs = {each.alias_or_name: each for each in query.selects}
 
@@ -149,10 +220,10 @@ def _clauses(query: exp.Select) -> Iterator[tuple[str, exp.Expr]]:
             key = each.this if isinstance(each, exp.Ordered) else each
             yield how, outputs.get(key.name, key) if isinstance(key, exp.Column) and not key.table else key
 
-    yield from (("filter", parts[key]) for key in ("where", "having", "qualify") if parts.get(key))
+    yield from (("filter", parts[key]) for key in ("where", "prewhere", "having", "qualify") if parts.get(key))
     yield from (
         ("join", join.args[key])
-        for join in parts.get("joins") or ()
+        for join in scope.find_all(exp.Join)
         for key in ("on", "match_condition")
         if join.args.get(key)
     )

@@ -1,6 +1,7 @@
 """From a run's SQL to the sources of the columns that it wrote. What can't be told is said, never guessed."""
 
 import logging
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple, cast
@@ -18,7 +19,9 @@ _MAX_NODES = 500_000  # nested stars can multiply
 _INPUT = "custody_input_"
 _DBT_TEMPORARY = "__dbt_tmp"
 _DBT_EPHEMERAL = "__dbt__cte__"
-_UNREAD = (exp.Merge, exp.Update)
+_MAX_EXPANSION = 1000
+_WORD = re.compile(r"\w+")
+_WRITING = frozenset({"update", "insert", "merge", "copy", "load"})
 
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)  # it would log producers' SQL
 
@@ -40,6 +43,8 @@ class Analysis(NamedTuple):
     rows: list[Source]
     unsure: frozenset[str]
     """The columns that have a source, or rows shaped by one, which can't be told."""
+    names_all: bool
+    """No `*` over an unknown schema brings in more columns."""
 
 
 @lru_cache(maxsize=256)
@@ -52,7 +57,9 @@ def analyse(
     language = dialect if sqlglot.Dialect.get(dialect) else ""
     try:
         parsed = [each for script in scripts for each in _parse(script, language, output)]
-        found = [_analyse(query, names, language, output, inputs) for query, names in _writes(parsed, output, alone)]
+        found = [
+            _analyse(query, names, language, output, inputs) for query, names in _writes(parsed, output, inputs, alone)
+        ]
     except Exception:  # noqa: BLE001 - no producer's SQL may stop a report; its hop becomes a gap
         return None
     columns: dict[str, list[Source]] = {}
@@ -60,7 +67,8 @@ def analyse(
         for name, sources in each.columns.items():
             columns[name] = sorted({*columns.get(name, ()), *sources})
     rows = sorted({source for each in found for source in each.rows})
-    return Analysis(columns, rows, frozenset(name for each in found for name in each.unsure)) if found else None
+    unsure = frozenset(name for each in found for name in each.unsure)
+    return Analysis(columns, rows, unsure, all(each.names_all for each in found)) if found else None
 
 
 def _parse(script: str, dialect: str, output: Table) -> list[exp.Expr]:
@@ -73,27 +81,36 @@ def _parse(script: str, dialect: str, output: Table) -> list[exp.Expr]:
         return []
 
 
-def _writes(statements: list[exp.Expr], output: Table, alone: bool) -> list[tuple[exp.Query, list[str] | None]]:
+def _writes(
+    statements: list[exp.Expr], output: Table, inputs: Sequence[Table], alone: bool
+) -> list[tuple[exp.Query, list[str] | None]]:
     """Each query that filled the output, and the columns that it was put into. None means those of its own names."""
     if alone and len(statements) == 1 and isinstance(statements[0], exp.Query):
         return [(statements[0], None)]
     aimed = [
         (each, table)
         for each in statements
-        if isinstance(each, (exp.Create, exp.Insert, *_UNREAD)) and each.this and (table := each.this.find(exp.Table))
+        if isinstance(each, exp.Create | exp.Insert | exp.Delete) and each.this and (table := each.this.find(exp.Table))
     ]
+    own = [each for each, table in aimed if _is_named(table, output)]
     # dbt builds under a temporary name, and then renames or merges that.
     temporary = [each for each, table in aimed if _DBT_TEMPORARY in table.name.lower() and _is_named(table, output)]
+    if not temporary and any(
+        _changes_otherwise(each, output, any(each is other for other in own)) for each in statements
+    ):
+        return []
+    made = [table for each, table in aimed if isinstance(each, exp.Create) and not _is_named(table, output)]
+    if any(_is_named(table, each) for table in made for each in inputs):
+        return []  # a table of the script's own hides an input
     found: list[tuple[exp.Query, list[str] | None]] = []
-    for each in temporary or [each for each, table in aimed if _is_named(table, output)]:
-        if isinstance(each, _UNREAD):
-            return []
+    for each in temporary or own:
         if isinstance(query := each.expression, exp.Query):
             if common := each.args.get("with_"):
                 query.set("with_", common)
-            listed = (
-                [column.name.lower() for column in each.this.expressions] if isinstance(each.this, exp.Schema) else []
-            )
+            columns = each.this.expressions if isinstance(each.this, exp.Schema) else []
+            if isinstance(each, exp.Create) and any(column.args.get("kind") for column in columns):
+                return []  # engines differ on whether typed columns are filled by name or by position
+            listed = [column.name.lower() for column in columns]
             by_position = isinstance(each, exp.Insert) and not each.args.get("by_name")
             if by_position and not listed and each.find(exp.Partition):
                 return []
@@ -101,11 +118,41 @@ def _writes(statements: list[exp.Expr], output: Table, alone: bool) -> list[tupl
     return found
 
 
+def _changes_otherwise(statement: exp.Expr, output: Table, is_aimed_at_it: bool) -> bool:
+    """Whether a statement may bring other data into the output in a way that isn't followed."""
+    if isinstance(statement, exp.Merge | exp.Update):
+        return any(_is_named(table, output) for table in statement.find_all(exp.Table) if table.name)
+    if not isinstance(statement, exp.Create | exp.Insert | exp.Delete | exp.Query):
+        words = set(_WORD.findall(statement.sql().casefold()))
+        return bool(words & _WRITING) and any(_parts(name)[-1] in words for name in output.names)
+    followed = statement.expression if isinstance(statement.expression, exp.Query) else None
+    others = (each for each in statement.iter_expressions() if each is not followed and each.arg_key != "with_")
+    return is_aimed_at_it and any(each.find(exp.Select) or each.arg_key == "using" for each in others)
+
+
+def _require_simple(query: exp.Query) -> None:
+    for alias in query.find_all(exp.TableAlias):
+        renamed = alias.parent if alias.columns else None
+        is_table = isinstance(renamed, exp.Table) and isinstance(renamed.this, exp.Identifier)
+        if is_table or (isinstance(renamed, exp.Subquery | exp.CTE) and any(each.is_star for each in renamed.selects)):
+            raise ValueError("columns that it doesn't name are renamed by position")
+    if query.find(exp.Pivot) or any(each.args.get("recursive") for each in query.find_all(exp.With)):
+        raise ValueError("pivots and recursion are not followed")
+    if any(join.kind == "ARRAY" for join in query.find_all(exp.Join)):
+        raise ValueError("an array join makes columns of its own")
+    for select in query.find_all(exp.Select):
+        sizes: dict[str, int] = {}  # of each alias, once those that it uses are written out
+        for each in select.selects:
+            sizes[each.alias.lower()] = sum(sizes.get(column.name.lower(), 1) for column in each.find_all(exp.Column))
+        if max(sizes.values(), default=0) > _MAX_EXPANSION:
+            raise ValueError("its aliases multiply")
+
+
 def _analyse(
     query: exp.Query, targets: list[str] | None, dialect: str, output: Table, inputs: Sequence[Table]
 ) -> Analysis:
-    if query.find(exp.Pivot) or any(each.args.get("recursive") for each in query.find_all(exp.With)):
-        raise ValueError("pivots and recursion are not followed")
+    _require_simple(query)
+    is_cut = isinstance(query, exp.Subquery) and bool(query.args.get("limit"))
     if any(len({each.lower() for each in table.columns}) < len(table.columns) for table in (output, *inputs)):
         raise ValueError("columns that differ only in case can't be told apart")
     schema = {
@@ -141,10 +188,10 @@ def _analyse(
     def is_sure(found: frozenset[Use]) -> bool:
         return UNKNOWN not in found and all(use.table.startswith(_INPUT) for use in found)
 
-    rows = resolver.rows(root)
+    rows = resolver.rows(root) | ({UNKNOWN} if is_cut else set())
     columns = {spelt[-1].get(name, name): found for name, found in uses.items()}
     unsure = frozenset(name for name, found in columns.items() if not (is_sure(found) and is_sure(rows)))
-    return Analysis({name: sources(found) for name, found in columns.items()}, sources(rows), unsure)
+    return Analysis({name: sources(found) for name, found in columns.items()}, sources(rows), unsure, "*" not in names)
 
 
 def _numbered(query: exp.Query, inputs: Sequence[Table]) -> exp.Query:

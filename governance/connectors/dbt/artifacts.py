@@ -74,8 +74,15 @@ class Node(Labelled, kw_only=True):
 
     @property
     def table(self) -> str:
-        """As dbt's OpenLineage integration names it, which for a source is by its name and not its identifier."""
-        return self.qualified(self.name if self.resource_type == "source" else self.alias or self.name)
+        return self.qualified(self.identifier or self.alias or self.name)
+
+    @property
+    def name_in_events(self) -> str:
+        """dbt's OpenLineage integration calls a source by its name, and cites an ephemeral model as a CTE."""
+        if self.resource_type == "source":
+            return self.qualified(self.name)
+        is_ephemeral = self.config is not None and self.config.materialized == "ephemeral"
+        return f"__dbt__cte__{self.alias or self.name}" if is_ephemeral else self.table
 
     def qualified(self, name: str) -> str:
         return ".".join(filter(None, (self.database, self.schema, name)))
@@ -136,6 +143,12 @@ class Project(NamedTuple):
     """The same, as dbt wrote them."""
     catalog: dict[str, CatalogTable] | None
     results: Results | None
+
+    @property
+    def has_foreign_results(self) -> bool:
+        """Results that another command left behind may be those of another target's tables."""
+        results = self.results
+        return bool(results and results.ran_tests and results.metadata.invocation_id != self.metadata.invocation_id)
 
 
 def read_project(path: Path) -> Project:

@@ -22,9 +22,11 @@ class Body(msgspec.Struct, kw_only=True):
     def topic(self, kind: str, namespace: str) -> Key:
         return key_of(msgspec.json.encode((kind, self.project, namespace, self.dataset)))
 
-    def digest(self) -> Key:
-        """Of what it says, whenever dbt wrote it down."""
-        return key_of(msgspec.json.encode(msgspec.structs.replace(self, time=""), order="sorted"))
+    def digests(self) -> tuple[Key, bytes]:
+        """Of what it says, whenever dbt wrote it down; and of its SQL, which only some commands compile."""
+        said = msgspec.structs.asdict(self) | {"time": None}
+        sql = said.pop("sql", None)
+        return key_of(msgspec.json.encode(said, order="sorted")), key_of(sql.encode()) if sql else b""
 
 
 class Test(msgspec.Struct):
@@ -38,6 +40,8 @@ class Described(Body, kw_only=True):
     """All that a project says about one dataset. dbt's nodes are kept whole, less what each command changes."""
 
     id: str
+    alias: str | None
+    """The other name that dbt's events give it."""
     adapter: str | None
     node: Json
     parents: list[str]

@@ -24,7 +24,7 @@ _PASSING = frozenset(
     {"created_at", "build_path", "compiled", "compiled_code", "compiled_path", "extra_ctes", "extra_ctes_injected"}
 )
 _REFERENCE = re.compile(r"""\{\{\s*(ref|source)\(\s*['"]([\w .-]+)['"]\s*(?:,\s*['"]([\w .-]+)['"]\s*)?\)\s*\}\}""")
-_CONFIG = re.compile(r"\{\{\s*config\([^{}]*+\)\s*\}\}")
+_CONFIG = re.compile(r"\{\{\s*config\((?:[^{}]|\{[^{}]*+\})*+\}\}")
 _encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
@@ -60,11 +60,11 @@ def _item(actor: Actor, kind: str, body: Body, namespace: str) -> Item:
     data, masked = mask_json(_encode(body))
     draft = Draft.of(actor, kind, data, arguments={"namespace": namespace}, masked=masked)
     stored = decode(data, type(body))
-    return Item(stored.topic(kind, namespace), stored.digest(), draft)
+    return Item(stored.topic(kind, namespace), *stored.digests(), draft)
 
 
 def _known_namespace(tables: dict[str, Node]) -> str:
-    names, cut = {node.table for node in tables.values()}, Cut.of()
+    names, cut = {name for node in tables.values() for name in (node.table, node.name_in_events)}, Cut.of()
     known = read_facts(cut.ledger_size, lambda: spellings_of(Archive(cut), sorted(names)))
     namespaces = sorted({each.namespace for each in known if each.name in names})
     if len(namespaces) == 1:
@@ -85,9 +85,13 @@ def _descriptions(project: Project, tables: dict[str, Node]) -> Iterator[Describ
         return {name: value for name, value in project.sent[key].items() if name not in _PASSING}
 
     def test(node: Node) -> Iterator[Test]:
-        if home := _home_of(node, tables):
+        if home := tables.get(node.attached_node or ""):
             yield Test(node.name, home.table, [tables[each].table for each in node.parents if each in tables])
 
+    meanings: dict[str, set[str]] = defaultdict(set)
+    for node in tables.values():
+        for name in (node.table, node.name_in_events):
+            meanings[name].add(node.table)
     speakers: dict[str, str] = {}  # a table may be a model and also one or more sources; the model speaks for it
     for key in sorted(tables, key=lambda each: (tables[each].resource_type == "source", each)):
         speakers.setdefault(tables[key].table, key)
@@ -100,6 +104,9 @@ def _descriptions(project: Project, tables: dict[str, Node]) -> Iterator[Describ
             project=project.metadata.project_name or node.package_name,
             dataset=node.table,
             id=key,
+            alias=node.name_in_events
+            if meanings[node.name_in_events] == {node.table} != {node.name_in_events}
+            else None,
             adapter=project.metadata.adapter_type,
             node=kept(key),
             parents=[each.table for each in parents],
@@ -128,25 +135,22 @@ def _sql_of(node: Node, parents: list[Node]) -> str | None:
     return node.compiled_code if any(mark in code for mark in ("{{", "{%", "{#")) else code
 
 
-def _home_of(test: Node, tables: dict[str, Node]) -> Node | None:
-    """A test that is attached to nothing belongs to the dataset that it reads, if it reads only one."""
-    read = [each for each in test.parents if each in tables]
-    return tables.get(test.attached_node or (read[0] if len(read) == 1 else ""))
-
-
 def _results(project: Project, tables: dict[str, Node]) -> Iterator[Tested]:
-    if project.results is None or not project.results.ran_tests:
+    """A test that is attached to nothing is about every dataset that it reads."""
+    if project.results is None or not project.results.ran_tests or project.has_foreign_results:
         return
     metadata, by_dataset = project.results.metadata, defaultdict(list)
     for outcome in project.results.results:
         test = project.nodes.get(outcome.unique_id)
-        if test and test.resource_type == "test" and (home := _home_of(test, tables)):
+        if test and test.resource_type == "test":
             time = next(
                 (each.completed_at for each in reversed(outcome.timing) if each.completed_at), metadata.generated_at
             )
-            by_dataset[home.table].append(
-                TestResult(test.name, test.column_name, outcome.status, outcome.failures, time)
-            )
+            homes = [test.attached_node] if test.attached_node else test.parents
+            for dataset in {tables[each].table for each in homes if each in tables}:
+                by_dataset[dataset].append(
+                    TestResult(test.name, test.column_name, outcome.status, outcome.failures, time)
+                )
     for dataset, results in sorted(by_dataset.items()):
         name = project.metadata.project_name or ""
         yield Tested(

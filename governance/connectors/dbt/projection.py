@@ -61,7 +61,7 @@ def project_results(entry: OpenedEntry) -> Iterator[Projected]:
 
 def _facts(entry: OpenedEntry, kind: str, body: Body, event: Json, more: dict[Facet[Any], Any]) -> Iterator[Projected]:
     yield from facts_of(entry, event | {"producer": f"dbt project {body.project}"}, more)
-    yield ImportFact, (body.topic(kind, entry.context.arguments["namespace"]), body.digest())
+    yield ImportFact, (body.topic(kind, entry.context.arguments["namespace"]), *body.digests())
 
 
 def _facets(body: Described, node: Node, namespace: str) -> Json:
@@ -81,9 +81,8 @@ def _facets(body: Described, node: Node, namespace: str) -> Json:
         facets["dbt_model"] = {"config": config}
     if body.columns:  # the manifest lists only the columns that someone documented
         facets["schema"] = {"fields": [{"name": each.name, "type": each.type} for each in body.columns]}
-    if node.resource_type == "source" and node.identifier not in (None, node.name):
-        identifier = {"namespace": namespace, "name": node.qualified(node.identifier or ""), "type": "TABLE"}
-        facets["symlinks"] = {"identifiers": [identifier]}
+    if body.alias:  # as a location, so that it joins nothing once two tables have claimed it
+        facets["symlinks"] = {"identifiers": [{"namespace": namespace, "name": body.alias, "type": "LOCATION"}]}
     return facets
 
 

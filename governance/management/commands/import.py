@@ -25,6 +25,8 @@ class Command(CustodyCommand):
         self.stdout.write(f"{datasets} in {visible(done.namespace)}: {done.changed:,} new or changed; {results}.")
         if project.catalog is None:
             self.say("There is no catalog.json, so no columns were imported. `dbt docs generate` writes one.")
+        if project.has_foreign_results:
+            self.say("run_results.json is from another dbt command than manifest.json, so it was not imported.")
         if done.without_sql:
             models = f"{counted(len(done.without_sql), 'model')}, such as {visible(done.without_sql[0])}"
             self.say(f"The manifest has no compiled SQL for {models}. `dbt docs generate` writes one that has.")

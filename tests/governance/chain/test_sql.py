@@ -84,6 +84,37 @@ def traced(home, query, inputs=(ORDERS, CUSTOMERS), dialect="postgres", **gold):
         ("merge into gold using orders on true when matched then update set x = id", "gap"),
         ("with recursive r as (select id as x from orders union all select x + 1 from r) select x from r", "gap"),
         ("select id as x from (((", "gap"),
+        ("select amount as x from orders o(amount, id)", "gap"),
+        ("with a(x, y) as (select status, id from orders) select x from a", "orders.status"),
+        ("select percentile_cont(0.5) within group (order by amount) as x from orders", "orders.amount"),
+        ("select string_agg(status, ',' order by id) as x from orders", "orders.status ~orders.id"),
+        (
+            "select sum(amount) over w as x from orders window w as (partition by customer)",
+            "orders.amount ~orders.customer",
+        ),
+        (
+            "select o.id as x from (orders o join customers c on c.email = o.status)",
+            "orders.id ~customers.email ~orders.status",
+        ),
+        ("select count(*) as x from orders cross join unnest(tags) as t(tag)", "~orders.Tags"),
+        ("select v.a as x from orders o, lateral (values (o.id, 1), (o.amount, 2)) v(a, b)", "orders.id orders.amount"),
+        ("select id as x from orders union all select id from orders order by 1 limit 3", "orders.id gap"),
+        ("(select id as x from orders) order by amount limit 3", "orders.id gap"),
+        ("insert into gold (x) select id from orders; update gold g set x = email from customers", "gap"),
+        (
+            "insert into gold (x) select id from orders; delete from gold where x in (select email from customers)",
+            "gap",
+        ),
+        (
+            "insert into gold (x) select id from orders; insert into gold values ((select email from customers), 1)",
+            "gap",
+        ),
+        ("insert into gold (x) select id from orders; do $$ begin update gold set x = 1; end $$", "gap"),
+        ("delete from gold where x > 1; insert into gold (x) select id from orders; analyze gold", "orders.id"),
+        (
+            "create temp table orders as select email as id from customers; insert into gold (x) select id from orders",
+            "gap",
+        ),
         ("select " + "(" * 3000 + "id" + ")" * 3000 + " as x from orders", "gap"),
     ],
     ids=lambda value: value[:50],
@@ -103,6 +134,18 @@ def test_sources_are_worked_out_from_sql(home, query, expected):
         ),
         ("duckdb", "select sum(amount) as x, status from orders group by all", "orders.amount ~orders.status"),
         ("spark", "select tag as x from orders lateral view explode(tags) t as tag", "orders.Tags"),
+        ("snowflake", "select $2 as x from orders", "gap"),
+        ("snowflake", "select identifier('id') as x from orders", "gap"),
+        (
+            "snowflake",
+            "select amount c0, "
+            + ", ".join(f"iff(c{n} > 0, c{n}, -c{n}) c{n + 1}" for n in range(20))
+            + ", c20 x from orders",
+            "gap",
+        ),
+        ("oracle", "select id as x from orders start with id = 1 connect by prior id = customer", "orders.id gap"),
+        ("clickhouse", "select t as x from orders array join tags as t", "gap"),
+        ("mysql", "create table gold (x text, y int) as select id y, status x from orders", "gap"),
         ("no such dialect", "select id as x from orders", "orders.id"),
     ],
 )
@@ -117,6 +160,9 @@ def test_dialects_are_read(home, dialect, query, expected):
         ("select * from (select * from orders) as inner_query", "orders.x"),
         ("select amount as x from orders cross join customers", "gap"),
         ("select * from orders cross join customers", "gap"),
+        ("select row_to_json(o) as x from orders o", "gap"),
+        ("select b as x from (select * from orders) t(a, b)", "gap"),
+        ("select o.id as x from orders o natural join customers c", "orders.id gap"),
     ],
 )
 def test_without_schemas_only_what_is_certain_is_said(home, query, expected):

@@ -151,10 +151,13 @@ def test_a_test_that_an_event_pinned_on_the_wrong_table_moves_to_the_right_one(h
     assert home.evidence(REVENUE, *AT).raised("failed-check") == {ORDERS}
 
 
-def test_skipped_tests_are_skips_and_compiled_ones_are_no_results(home):
+def test_only_tests_that_the_manifests_own_command_ran_give_results(home):
     compiled = artifact("run_results") | {"args": {"which": "generate"}}
     assert "0 new test results" in imported(home, run_results=compiled).out
-    imported(home, run_results=artifact("run_results.build"))
+    build = artifact("run_results.build")
+    assert "from another dbt command" in imported(home, run_results=build).err
+    assert home.evidence(REVENUE, *AT).results(REVENUE) == []
+    imported(home, run_results=build | {"metadata": artifact("run_results")["metadata"]})
     assert {result for _, result in home.evidence(REVENUE, *AT).results(REVENUE)} == {"skip"}
 
 
@@ -193,3 +196,55 @@ def test_a_bad_artifact_is_named_and_nothing_is_imported(home, name, content, pr
     assert f"{name}.json" in message
     assert problem in message
     assert home.size() == 1
+
+
+def with_sources(**identifiers):
+    """The manifest with more sources that are all called `people`, the first of which gold_revenue reads."""
+    manifest = edited(10, depends_on={"nodes": [f"source.shop.{next(iter(identifiers))}.people"]})
+    for system, identifier in identifiers.items():
+        source = manifest["sources"]["source.shop.raw.orders"] | {
+            "source_name": system,
+            "name": "people",
+            "identifier": identifier,
+        }
+        manifest["sources"][f"source.shop.{system}.people"] = source
+    return manifest
+
+
+def test_a_source_is_the_table_of_its_identifier_and_its_name_finds_it_unless_ambiguous(homes):
+    imported(home := homes(), manifest=with_sources(hr="staff"))
+    assert home.show("shop.raw.people", *AT)["name"] == "shop.raw.staff"
+    imported(home := homes(), manifest=with_sources(hr="staff", crm="contacts"))
+    assert home.trace(REVENUE, *AT).names == [REVENUE, "shop.raw.staff"]
+    home.run("show", "shop.raw.people", status=2)
+
+
+def test_an_ephemeral_model_is_one_dataset_with_the_cte_that_events_cite(home):
+    imported(home, manifest=edited(10, config={"materialized": "ephemeral"}))
+    assert home.show("__dbt__cte__gold_revenue", *AT)["name"] == REVENUE
+
+
+def test_sql_is_taken_from_plain_code_and_kept_when_a_later_manifest_is_not_compiled(home):
+    def sources():
+        return {column for name, column in home.trace(REVENUE, "--column", "revenue", *AT).columns if name == ORDERS}
+
+    imported(
+        home,
+        manifest=edited(
+            10, raw_code="{{ config(meta={'a': 1}) }} select status as revenue from {{ ref('silver_orders') }}"
+        ),
+    )
+    assert sources() == {"status"}
+    imported(
+        home, manifest=edited(11, raw_code="{{ a_macro() }}", compiled_code=f"select amount as revenue from {ORDERS}")
+    )
+    imported(home, manifest=edited(12, raw_code="{{ a_macro() }}"))
+    assert sources() == {"amount"}
+
+
+def test_a_test_that_is_attached_to_nothing_is_about_all_that_it_reads(home):
+    manifest = artifact("manifest")
+    manifest["nodes"]["test.shop.revenue_is_not_negative"]["depends_on"]["nodes"].append("model.shop.silver_orders")
+    imported(home, manifest=manifest)
+    evidence = home.evidence(REVENUE, *AT)
+    assert all(("revenue_is_not_negative", "pass") in evidence.results(name) for name in (REVENUE, ORDERS))
