@@ -92,12 +92,12 @@ class Mappings:
     def _add_inferred(self, step: Step, mapping: Mapping, *, with_rows: bool) -> None:
         if not (telling := self._sql_of(step)):
             return
-        from governance.chain.sql import statements
+        from governance.chain.sql import statements, tables
 
         datasets = (step.output, *step.inputs)
         schemas = [self.schema(each, step.time) for each in datasets]
         output, *inputs = (
-            statements.Table(tuple(sorted(name.name for name in each.names.values())), columns)
+            tables.Table(tuple(sorted(name.name for name in each.names.values())), columns)
             for each, (columns, _) in zip(datasets, schemas, strict=True)
         )
         scripts = tuple(said.facets.get(execution.SQL) or "" for said in telling)

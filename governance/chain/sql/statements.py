@@ -1,7 +1,6 @@
 """From a run's SQL to the sources of the columns that it wrote. What can't be told is said, never guessed."""
 
 import logging
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple, cast
@@ -12,24 +11,16 @@ from sqlglot.optimizer.qualify import qualify
 from sqlglot.optimizer.scope import build_scope, traverse_scope
 
 from governance.chain.sql.scopes import UNKNOWN, Resolver, Use
+from governance.chain.sql.tables import DBT_EPHEMERAL, Table, is_named, parts_of, top_level
+from governance.chain.sql.writes import parse, writes_in
 
 MAX_SQL_CHARACTERS = 1 << 20
 
 _MAX_NODES = 500_000  # nested stars can multiply
 _INPUT = "custody_input_"
-_DBT_TEMPORARY = "__dbt_tmp"
-_DBT_EPHEMERAL = "__dbt__cte__"
 _MAX_EXPANSION = 1000
-_WORD = re.compile(r"\w+")
-_WRITING = frozenset({"update", "insert", "merge", "copy", "load"})
 
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)  # it would log producers' SQL
-
-
-class Table(NamedTuple):
-    names: tuple[str, ...]
-    columns: tuple[str, ...]
-    """Empty where its schema is unknown."""
 
 
 class Source(NamedTuple):
@@ -56,9 +47,10 @@ def analyse(
         return None
     language = dialect if sqlglot.Dialect.get(dialect) else ""
     try:
-        parsed = [each for script in scripts for each in _parse(script, language, output)]
+        parsed = [each for script in scripts for each in parse(script, language, output)]
         found = [
-            _analyse(query, names, language, output, inputs) for query, names in _writes(parsed, output, inputs, alone)
+            _analyse(query, names, language, output, inputs)
+            for query, names in writes_in(parsed, output, inputs, alone)
         ]
     except Exception:  # noqa: BLE001 - no producer's SQL may stop a report; its hop becomes a gap
         return None
@@ -69,65 +61,6 @@ def analyse(
     rows = sorted({source for each in found for source in each.rows})
     unsure = frozenset(name for each in found for name in each.unsure)
     return Analysis(columns, rows, unsure, all(each.names_all for each in found)) if found else None
-
-
-def _parse(script: str, dialect: str, output: Table) -> list[exp.Expr]:
-    """Housekeeping that can't be parsed is passed over, unless it names the output and may have written it."""
-    try:
-        return [each for each in sqlglot.parse(script, read=dialect) if each]
-    except sqlglot.errors.SqlglotError:
-        if "select" in script.lower() and any(_parts(name)[-1] in script.casefold() for name in output.names):
-            raise
-        return []
-
-
-def _writes(
-    statements: list[exp.Expr], output: Table, inputs: Sequence[Table], alone: bool
-) -> list[tuple[exp.Query, list[str] | None]]:
-    """Each query that filled the output, and the columns that it was put into. None means those of its own names."""
-    if alone and len(statements) == 1 and isinstance(statements[0], exp.Query):
-        return [(statements[0], None)]
-    aimed = [
-        (each, table)
-        for each in statements
-        if isinstance(each, exp.Create | exp.Insert | exp.Delete) and each.this and (table := each.this.find(exp.Table))
-    ]
-    own = [each for each, table in aimed if _is_named(table, output)]
-    # dbt builds under a temporary name, and then renames or merges that.
-    temporary = [each for each, table in aimed if _DBT_TEMPORARY in table.name.lower() and _is_named(table, output)]
-    if not temporary and any(
-        _changes_otherwise(each, output, any(each is other for other in own)) for each in statements
-    ):
-        return []
-    made = [table for each, table in aimed if isinstance(each, exp.Create) and not _is_named(table, output)]
-    if any(_is_named(table, each) for table in made for each in inputs):
-        return []  # a table of the script's own hides an input
-    found: list[tuple[exp.Query, list[str] | None]] = []
-    for each in temporary or own:
-        if isinstance(query := each.expression, exp.Query):
-            if common := each.args.get("with_"):
-                query.set("with_", common)
-            columns = each.this.expressions if isinstance(each.this, exp.Schema) else []
-            if isinstance(each, exp.Create) and any(column.args.get("kind") for column in columns):
-                return []  # engines differ on whether typed columns are filled by name or by position
-            listed = [column.name.lower() for column in columns]
-            by_position = isinstance(each, exp.Insert) and not each.args.get("by_name")
-            if by_position and not listed and each.find(exp.Partition):
-                return []
-            found.append((query, listed or (_top_level(output) if by_position else None)))
-    return found
-
-
-def _changes_otherwise(statement: exp.Expr, output: Table, is_aimed_at_it: bool) -> bool:
-    """Whether a statement may bring other data into the output in a way that isn't followed."""
-    if isinstance(statement, exp.Merge | exp.Update):
-        return any(_is_named(table, output) for table in statement.find_all(exp.Table) if table.name)
-    if not isinstance(statement, exp.Create | exp.Insert | exp.Delete | exp.Query):
-        words = set(_WORD.findall(statement.sql().casefold()))
-        return bool(words & _WRITING) and any(_parts(name)[-1] in words for name in output.names)
-    followed = statement.expression if isinstance(statement.expression, exp.Query) else None
-    others = (each for each in statement.iter_expressions() if each is not followed and each.arg_key != "with_")
-    return is_aimed_at_it and any(each.find(exp.Select) or each.arg_key == "using" for each in others)
 
 
 def _require_simple(query: exp.Query) -> None:
@@ -156,7 +89,7 @@ def _analyse(
     if any(len({each.lower() for each in table.columns}) < len(table.columns) for table in (output, *inputs)):
         raise ValueError("columns that differ only in case can't be told apart")
     schema = {
-        f"{_INPUT}{n}": dict.fromkeys(_top_level(each), "unknown") for n, each in enumerate(inputs) if each.columns
+        f"{_INPUT}{n}": dict.fromkeys(top_level(each), "unknown") for n, each in enumerate(inputs) if each.columns
     }
     query = _numbered(cast("exp.Query", query.unnest()), inputs)
     query = qualify(
@@ -173,7 +106,7 @@ def _analyse(
     resolver = Resolver()
     names = resolver.names(root)
     if targets is None:
-        wanted = [name for name in names if name != "*"] + (_top_level(output) if "*" in names else [])
+        wanted = [name for name in names if name != "*"] + (top_level(output) if "*" in names else [])
         uses = {name: resolver.column(root, name) for name in wanted}
     elif len(targets) == len(names):
         uses = {name: frozenset(resolver.at(root, position)) for position, name in enumerate(targets)}
@@ -204,14 +137,16 @@ def _numbered(query: exp.Query, inputs: Sequence[Table]) -> exp.Query:
         if isinstance(source, exp.Table)
     }
     for table in list(query.find_all(exp.Table)):
-        matches = [number for number, each in enumerate(inputs) if table.name and _is_named(table, each)]
-        if id(table) in physical or (table.name.startswith(_DBT_EPHEMERAL) and len(matches) == 1):
+        matches = [number for number, each in enumerate(inputs) if table.name and is_named(table, each)]
+        if id(table) in physical or (table.name.startswith(DBT_EPHEMERAL) and len(matches) == 1):
             table.set("alias", table.args.get("alias") or exp.TableAlias(this=exp.to_identifier(table.name or "other")))
             table.set("this", exp.to_identifier(f"{_INPUT}{matches[0]}" if len(matches) == 1 else "other"))
             table.set("catalog", None)
             table.set("db", None)
     for column in query.find_all(exp.Column):
-        if column.db and any(_parts(name)[-2:] == [column.db, column.table] for each in inputs for name in each.names):
+        if column.db and any(
+            parts_of(name)[-2:] == [column.db, column.table] for each in inputs for name in each.names
+        ):
             column.set("catalog", None)
             column.set("db", None)
     return query
@@ -221,20 +156,3 @@ def _lower(query: exp.Expr) -> None:
     for identifier in query.find_all(exp.Identifier):
         identifier.set("this", identifier.name.lower())
         identifier.set("quoted", False)
-
-
-def _is_named(table: exp.Table, dataset: Table) -> bool:
-    """SQL may leave out the first parts of a name, and so may a producer."""
-    parts = _parts(".".join(part.name for part in table.parts))
-    parts[-1] = parts[-1].removeprefix(_DBT_EPHEMERAL).partition(_DBT_TEMPORARY)[0]
-    return any(all(a == b for a, b in zip(parts[::-1], _parts(name)[::-1], strict=False)) for name in dataset.names)
-
-
-def _parts(name: str) -> list[str]:
-    return [part.strip('"`[]') for part in name.casefold().split(".")]
-
-
-def _top_level(table: Table) -> list[str]:
-    """A nested column is listed after its parent, under the parent's name and a dot."""
-    known = set(table.columns)
-    return [each.lower() for each in table.columns if each.rpartition(".")[0] not in known]
