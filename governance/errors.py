@@ -15,3 +15,11 @@ class UsageError(RefusalError):
 
 class BusyError(RefusalError):
     """Nothing is wrong with the request; it may succeed later."""
+
+
+class DeniedError(RefusalError):
+    """This actor may not."""
+
+
+class ConflictError(RefusalError):
+    """Someone else changed the same thing first."""

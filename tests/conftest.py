@@ -7,6 +7,7 @@ import pytest
 from django.conf import settings as configured
 from django.db import connection, connections
 
+from tests.support.browsers import chromium
 from tests.support.databases import name_in, scratch_database
 from tests.support.home import Home
 from tests.support.processes import CUSTODY, clean_environment
@@ -37,7 +38,8 @@ def homes(new_home, tmp_path, settings, django_db_blocker, capsysbinary):
         connection.settings_dict["NAME"] = name_in(url) if url else folder / "custody.sqlite3"
         settings.CUSTODY_HOME, settings.CUSTODY_SECRET_FILE = folder, folder / "keys" / "django.secret"
         storage = settings.STORAGES["default"]
-        settings.STORAGES = {"default": storage | {"OPTIONS": storage["OPTIONS"] | {"location": folder / "reports"}}}
+        storage = storage | {"OPTIONS": storage["OPTIONS"] | {"location": folder / "reports"}}
+        settings.STORAGES = settings.STORAGES | {"default": storage}
         made.append(Home(folder, url, tmp_path, capsysbinary))
         return made[-1]
 
@@ -62,3 +64,10 @@ def corpus():
     if not configured.CORPUS:
         pytest.skip("CUSTODY_CORPUS is unset")
     return Path(configured.CORPUS)
+
+
+@pytest.fixture
+def browser(monkeypatch):
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps an event loop in this thread
+    with chromium() as running:
+        yield running

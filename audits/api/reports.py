@@ -13,7 +13,8 @@ from audits.api.serializers import ReportRequestSerializer, ReportSerializer
 from audits.reports.models import Report
 from audits.reports.requests import Question, download, request_report, visible_to
 from audits.reports.tasks import wake
-from governance.access.tokens import Scope
+from governance.access.permissions import Permission
+from governance.access.routes import Rule
 from governance.api.access import actor_of
 from governance.api.bodies import read_small_json
 from governance.api.errors import ErrorSerializer, StatusError
@@ -24,7 +25,7 @@ _ERRORS = dict.fromkeys((401, 403, 404, 503), ErrorSerializer)
 
 
 class ReportsView(APIView):
-    scope = Scope.REPORT
+    rule = Rule.of(Permission.REQUEST_REPORT)
 
     @extend_schema(request=ReportRequestSerializer, responses={202: ReportSerializer, 400: ErrorSerializer, **_ERRORS})
     def post(self, request: Request) -> Response:
@@ -46,7 +47,7 @@ class ReportsView(APIView):
 
 
 class ReportView(APIView):
-    scope = Scope.REPORT
+    rule = Rule.of(Permission.FETCH_REPORT)
 
     @extend_schema(responses={200: ReportSerializer, **_ERRORS})
     def get(self, request: Request, report_id: UUID) -> Response:
@@ -55,7 +56,7 @@ class ReportView(APIView):
 
 
 class DownloadView(APIView):
-    scope = Scope.REPORT
+    rule = Rule.of(Permission.FETCH_REPORT)
     http_method_names = ["get", "options"]  # a HEAD would be recorded as a download
 
     @extend_schema(

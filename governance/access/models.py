@@ -1,3 +1,4 @@
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 
 from governance.ledger.models import Fact
@@ -9,6 +10,7 @@ class Account(models.Model):
     class Kind(models.TextChoices):
         PRODUCER = "producer"
         OS_USER = "os-user"
+        USER = "user"
 
     actor = models.CharField(primary_key=True, max_length=32)
     kind = models.CharField(max_length=20, choices=Kind)
@@ -17,6 +19,24 @@ class Account(models.Model):
     class Meta:
         db_table = "access_account"
         constraints = [models.UniqueConstraint(fields=["kind", "name"], name="access_account_name")]
+
+
+class User(AbstractBaseUser):
+    """Someone who signs in. Every change to `roles`, `party` or `is_active` is an entry in the ledger."""
+
+    username = models.CharField(max_length=150, unique=True)
+    account = models.OneToOneField(Account, on_delete=models.PROTECT, related_name="user")
+    email = models.EmailField(blank=True)
+    roles = models.CharField(max_length=200, blank=True, help_text="Separated by spaces.")
+    party = models.CharField(max_length=32, db_index=True, help_text="The id of the person whom owners' lists name.")
+    is_active = models.BooleanField("active", default=True)
+
+    USERNAME_FIELD = "username"
+
+    objects = BaseUserManager()
+
+    class Meta:
+        db_table = "access_user"
 
 
 class Token(models.Model):

@@ -1,10 +1,12 @@
-"""Who is calling, and whether they may. A view that names no scope is closed to everyone."""
+"""Who is calling, and whether they may. A view that states no rule is closed to everyone."""
 
 from typing import TYPE_CHECKING
 
 from rest_framework import authentication, exceptions, permissions
 from rest_framework.request import Request
 
+from governance.access.permissions import require
+from governance.access.routes import Rule
 from governance.access.tokens import authenticate
 from governance.ledger.append import Actor
 
@@ -27,11 +29,13 @@ class BearerToken(authentication.BaseAuthentication):
         return 'Bearer realm="custody"'
 
 
-class HasScope(permissions.BasePermission):
+class KeepsToRule(permissions.BasePermission):
     def has_permission(self, request: Request, view: "APIView") -> bool:
-        scope = getattr(view, "scope", None)
-        self.message = f"This needs a token with the scope `{scope}`."
-        return isinstance(request.auth, Actor) and scope in request.auth.scope
+        if not isinstance(rule := getattr(view, "rule", None), Rule):
+            return False
+        if (needed := rule.needed(request.method)) is not None:
+            require(actor_of(request), needed)
+        return True
 
 
 def actor_of(request: Request) -> Actor:

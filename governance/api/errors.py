@@ -4,11 +4,12 @@ import logging
 from typing import Any
 
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
-from governance.errors import BusyError, RefusalError, UsageError
+from governance.errors import BusyError, ConflictError, DeniedError, RefusalError, UsageError
 
 RETRY_AFTER_SECONDS = 5
 
@@ -26,8 +27,9 @@ class StatusError(exceptions.APIException):
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
-    if isinstance(error, UsageError):
-        return Response({"detail": str(error)}, status=400)
+    for kind, status in ((UsageError, 400), (DeniedError, 403), (ConflictError, 409)):
+        if isinstance(error, kind):
+            return Response({"detail": str(error)}, status=status)
     if isinstance(error, RefusalError | OperationalError | InterfaceError):
         # 503 is the one status that every producer retries, so it also serves for faults that an operator must mend.
         log.warning("Answered 503: %s", str(error).partition("\n")[0])
@@ -44,7 +46,10 @@ def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
     return JsonResponse({"detail": "The request is malformed."}, status=400)
 
 
-def not_found(request: HttpRequest, exception: Exception) -> JsonResponse:
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/admin/"):
+        context = {"title": "Not found", "message": "There is no such page. What it showed may have been renamed."}
+        return render(request, "admin/problem.html", context, status=404)
     return JsonResponse({"detail": "There is no such route. /api/v1/openapi.json lists them."}, status=404)
 
 

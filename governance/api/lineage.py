@@ -11,7 +11,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from governance.access.tokens import Scope
+from governance.access.permissions import Permission
+from governance.access.routes import Rule
 from governance.api.access import actor_of
 from governance.api.bodies import Body, OverLimitError
 from governance.api.errors import ErrorSerializer, StatusError
@@ -49,7 +50,7 @@ class BatchReplySerializer(serializers.Serializer[Any]):
 
 
 class EventView(APIView):
-    scope = Scope.INGEST
+    rule = Rule.of(Permission.INGEST)
 
     @extend_schema(request=OpenApiTypes.OBJECT, responses={201: ReceiptSerializer, **_ERRORS})
     def post(self, request: Request) -> Response:
@@ -69,7 +70,7 @@ class EventView(APIView):
 
 
 class BatchView(APIView):
-    scope = Scope.INGEST
+    rule = Rule.of(Permission.INGEST)
 
     @extend_schema(
         request={"application/json": {"type": "array", "items": {"type": "object"}}},

@@ -7,11 +7,13 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import extend_schema
+from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from governance.access.routes import PUBLIC, ruled
 from governance.api.access import BearerToken
 from governance.api.errors import ErrorSerializer
 from governance.ledger.storage import ledger_size
@@ -23,7 +25,7 @@ class HealthSerializer(serializers.Serializer[Any]):
 
 class HealthView(APIView):
     authentication_classes = []
-    permission_classes = []
+    rule = PUBLIC
 
     @extend_schema(responses={200: HealthSerializer, 503: ErrorSerializer})
     def get(self, request: Request) -> Response:
@@ -32,11 +34,15 @@ class HealthView(APIView):
         return Response({"status": "ok"})
 
 
+class SchemaView(SpectacularJSONAPIView):
+    authentication_classes = []
+    rule = PUBLIC
+
+
+@ruled(PUBLIC)
 @require_safe
 def front_page(request: HttpRequest) -> HttpResponse:
-    response = render(request, "front_page.html")
-    response["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'"
-    return response
+    return render(request, "front_page.html")
 
 
 class _BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

@@ -93,7 +93,7 @@ def _run_in_django(name: str, arguments: list[str]) -> None:
         django.setup()
     name = _RENAMED.get(name, name)
     app = management.get_commands().get(name)
-    if app is None or (app == "django.core" and name not in _FROM_DJANGO):
+    if app is None or (app not in ("governance", "audits") and name not in _FROM_DJANGO):
         near = "".join(f" Did you mean `{each}`?" for each in difflib.get_close_matches(name, COMMANDS, n=1))
         raise UsageError(f"There is no command {name!r}.{near} `custody --help` lists them.")
     management.load_command_class(app, name).run_from_argv(["custody", name, *arguments])

@@ -3,6 +3,7 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("governance.api.urls")),
     path("", include("audits.api.urls")),
+    path("", include("governance.admin.urls")),
 ]
 
 handler400 = "governance.api.errors.bad_request"

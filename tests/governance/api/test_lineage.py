@@ -128,6 +128,7 @@ def test_every_route_but_the_listed_ones_needs_a_token_with_its_scope(home, clie
     paths = {
         "/" + str(each.pattern).strip("^$").replace("<uuid:report_id>", "00000000-0000-4000-8000-000000000000")
         for each in routes(get_resolver())
+        if hasattr(each.callback, "cls")
     }
     for path in paths - {"/", "/healthz", "/api/v1/openapi.json"}:
         wrong = tokens["report" if "lineage" in path else "ingest"]

@@ -1,0 +1,107 @@
+"""What every part of the admin has in common: a stock list, and pages of its own that call services."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar
+
+from django import forms
+from django.contrib import admin
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
+from django.views.decorators.cache import never_cache
+
+from governance.access.permissions import Permission
+from governance.access.routes import Rule, ruled
+from governance.admin.gate import may
+from governance.errors import BusyError, DeniedError, RefusalError
+
+SECTIONS = ("To do", "Data", "People", "Reports", "Administration")
+
+F = TypeVar("F", bound=forms.Form)
+View = Callable[..., HttpResponseBase]
+
+
+def route(pattern: str, view: View, name: str, rule: Rule) -> URLPattern:
+    return path(pattern, ruled(rule)(never_cache(view)), name=name)
+
+
+class RuledAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    """Django's own ways of saving a row are not routed, and refuse if they are called."""
+
+    path: str
+    section: str
+    rule: Rule
+    """The list's. Its actions take `to_write`."""
+
+    adding: Permission | None = None
+    """Where there is a route named `add`: who is shown its button."""
+
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
+
+    def pages(self) -> list[URLPattern]:
+        """Its routes besides the list. A row links to the one named `change`."""
+        return []
+
+    def route(self, pattern: str, view: View, name: str, rule: Rule) -> URLPattern:
+        return route(pattern, view, f"{self.opts.app_label}_{self.opts.model_name}_{name}", rule)
+
+    def url(self, name: str, *arguments: object) -> str:
+        return reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_{name}", args=arguments)
+
+    def get_urls(self) -> list[URLPattern]:
+        return [self.route("", self.changelist_view, "changelist", self.rule), *self.pages()]
+
+    def row(self, request: HttpRequest, key: str) -> Any:
+        if "\x00" in key or (found := self.get_object(request, key)) is None:
+            raise Http404
+        return found
+
+    def page(self, request: HttpRequest, template: str, title: str, status: int = 200, **context: Any) -> HttpResponse:
+        shared = {**self.admin_site.each_context(request), "opts": self.opts, "title": title}
+        return TemplateResponse(request, template, shared | context, status=status)
+
+    def form_page(
+        self,
+        request: HttpRequest,
+        form: F,
+        title: str,
+        save: Callable[[F], HttpResponse],
+        *,
+        template: str = "admin/form.html",
+        **context: Any,
+    ) -> HttpResponse:
+        """A service's refusal is shown on the form, with all that was typed."""
+        if form.is_bound and form.is_valid():
+            try:
+                return save(form)
+            except (DeniedError, BusyError):
+                raise
+            except RefusalError as error:
+                form.add_error(None, str(error))
+        return self.page(request, template, title, form=form, **context)
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return may(request, self.rule.to_read)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return may(request, self.rule.to_read)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return may(request, self.adding)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise DeniedError("Nothing is saved except by an entry in the ledger.")
+
+    save_model = save_related = save_formset = delete_model = delete_queryset = _refuse
+
+
+def posted(request: HttpRequest) -> Any:
+    """The data for a form, which is unbound unless it was submitted."""
+    return request.POST if request.method == "POST" else None

@@ -1,0 +1,63 @@
+"""The middleware that holds every page to its rule, and turns a service's refusal into a page."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+
+from governance.access.models import User
+from governance.access.permissions import Permission, denial, permissions_of_user, user_actor
+from governance.access.routes import rule_of
+from governance.errors import BusyError, DeniedError, RefusalError
+from governance.ledger.append import Actor
+
+_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
+
+
+def may(request: HttpRequest, permission: Permission | None) -> bool:
+    """For what a page shows. The service asks again."""
+    return isinstance(request.user, User) and permission in permissions_of_user(request.user)
+
+
+def actor_of(request: HttpRequest) -> Actor:
+    if not isinstance(request.user, User):
+        raise PermissionDenied
+    return user_actor(request.user, "admin")
+
+
+def problem_page(request: HttpRequest, status: int, title: str, message: str) -> HttpResponse:
+    return render(request, "admin/problem.html", {"title": title, "message": message}, status=status)
+
+
+class Gate:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self._get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        response = self._get_response(request)
+        response.headers.setdefault("Content-Security-Policy", _POLICY)
+        return response
+
+    def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: Any) -> HttpResponse | None:
+        if (rule := rule_of(view)) is None:
+            return problem_page(request, 403, "Not allowed", "This route states no rule, so nobody may use it.")
+        needed = rule.needed(request.method)
+        # The API knows only tokens, and applies the same rule itself once it has read one.
+        if needed is None or hasattr(view, "cls") or may(request, needed):
+            return None
+        if not request.user.is_authenticated:
+            return redirect_to_login(request.get_full_path())
+        return problem_page(request, 403, "Not allowed", denial(needed))
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, DeniedError):
+            return problem_page(request, 403, "Not allowed", str(error))
+        if isinstance(error, BusyError | OperationalError | InterfaceError):
+            return problem_page(request, 503, "Busy", "The database is busy or away. Go back and try again.")
+        if isinstance(error, RefusalError):
+            return problem_page(request, 400, "That can't be done", str(error))
+        return None

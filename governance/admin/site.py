@@ -1,0 +1,58 @@
+"""The admin site. It has only the routes that are listed here and in each `RuledAdmin`, each with its rule."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth import views as auth_views
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, URLResolver, include, path
+
+from governance.access.permissions import Permission
+from governance.access.routes import PUBLIC, Rule
+from governance.admin.base import SECTIONS, route
+
+SIGNED_IN = Rule.of(Permission.OWN_ACCOUNT)
+
+
+class Site(admin.AdminSite):
+    site_header = site_title = "Custody"
+    index_title = "Home"
+    site_url = None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.disable_action("delete_selected")
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_active
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
+        return [
+            route("", self.index, "index", SIGNED_IN),
+            route("login/", self.login, "login", PUBLIC),
+            route("logout/", auth_views.LogoutView.as_view(next_page="admin:login"), "logout", PUBLIC),
+            route("jsi18n/", self.i18n_javascript, "jsi18n", PUBLIC),
+            route("section/<app_label>/", _to_index, "app_list", SIGNED_IN),
+            *(path(f"{each.path}/", include(each.urls)) for each in self._registry.values()),  # type: ignore[attr-defined]
+        ]
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        """By what people come to do, and not by Django app."""
+        listed = {each["model"]: each for app in super().get_app_list(request) for each in app["models"]}
+        sections: dict[str, list[Any]] = {name: [] for name in SECTIONS}
+        for model, each in self._registry.items():
+            if model in listed:
+                sections[each.section].append(listed[model])  # type: ignore[attr-defined]
+        return [
+            {"name": name, "app_label": f"section-{number}", "app_url": "#", "models": models}
+            for number, (name, models) in enumerate(sections.items())
+            if models
+        ]
+
+
+def _to_index(request: HttpRequest, app_label: str) -> HttpResponse:
+    return redirect("admin:index")
+
+
+site = Site()

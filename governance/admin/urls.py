@@ -1,0 +1,18 @@
+"""Importing a part of the admin registers it. The menu lists them in this order."""
+
+from importlib import import_module
+
+from django.urls import path
+
+from governance.admin.site import site
+
+_PARTS: tuple[str, ...] = (
+    # data
+    # people
+    # access
+)
+
+for _part in _PARTS:
+    import_module(_part)
+
+urlpatterns = [path("admin/", site.urls)]
