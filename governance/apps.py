@@ -8,6 +8,7 @@ _ENTRY_KINDS = (
     "ledger.redaction",
     "access.actors",
     "access.tokens",
+    "accounts.kinds",
     "lineage.projection",
     "connectors.dbt.projection",
 )

@@ -30,6 +30,7 @@ class User(AbstractBaseUser):
     roles = models.CharField(max_length=200, blank=True, help_text="Separated by spaces.")
     party = models.CharField(max_length=32, db_index=True, help_text="The id of the person whom owners' lists name.")
     is_active = models.BooleanField("active", default=True)
+    subject = models.CharField(max_length=64, blank=True, help_text="SHA-256 of their single sign-on's issuer and id.")
 
     USERNAME_FIELD = "username"
 
@@ -37,6 +38,21 @@ class User(AbstractBaseUser):
 
     class Meta:
         db_table = "access_user"
+        constraints = [
+            models.UniqueConstraint(fields=["party"], condition=models.Q(is_active=True), name="access_user_party")
+        ]
+
+
+class Link(models.Model):
+    """Lets its holder set one user's password, or, where it has no user, create the first administrator."""
+
+    digest = models.CharField(primary_key=True, max_length=64, help_text="SHA-256 of its key, which is never stored.")
+    user = models.ForeignKey(User, null=True, on_delete=models.CASCADE, related_name="links")
+    created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        db_table = "access_link"
 
 
 class Token(models.Model):
@@ -44,6 +60,8 @@ class Token(models.Model):
     account = models.ForeignKey(Account, on_delete=models.PROTECT, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True, help_text="SHA-256 of the token, which is never stored.")
     scopes = models.CharField(max_length=200, help_text="Separated by spaces.")
+    job_namespaces = models.JSONField(default=list, help_text="None means any.")
+    dataset_namespaces = models.JSONField(default=list, help_text="None means any.")
     created_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True)
 

@@ -9,6 +9,10 @@ from governance.ledger.append import Actor
 AS_USER = "user"
 """The scope of whoever acts as a user, by a session or by a personal token. The user's roles then decide."""
 
+JOB_NAMESPACE = "job-namespace:"
+DATASET_NAMESPACE = "dataset-namespace:"
+"""What a limited token's further scopes start with. The rest is a namespace, in which `*` stands for any text."""
+
 _COMMAND_LINE = ("command", "file")
 
 

@@ -1,4 +1,5 @@
 import django.db.models.deletion
+from django.conf import settings
 from django.db import migrations, models
 
 import governance.ledger.models
@@ -264,6 +265,12 @@ class Migration(migrations.Migration):
                 ),
                 ("is_active", models.BooleanField(default=True, verbose_name="active")),
                 (
+                    "subject",
+                    models.CharField(
+                        blank=True, help_text="SHA-256 of their single sign-on's issuer and id.", max_length=64
+                    ),
+                ),
+                (
                     "account",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.PROTECT, related_name="user", to="governance.account"
@@ -342,6 +349,34 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Link",
+            fields=[
+                (
+                    "digest",
+                    models.CharField(
+                        help_text="SHA-256 of its key, which is never stored.",
+                        max_length=64,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="links",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "access_link",
+            },
+        ),
+        migrations.CreateModel(
             name="MentionFact",
             fields=[
                 (
@@ -389,6 +424,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("scopes", models.CharField(help_text="Separated by spaces.", max_length=200)),
+                ("job_namespaces", models.JSONField(default=list, help_text="None means any.")),
+                ("dataset_namespaces", models.JSONField(default=list, help_text="None means any.")),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("revoked_at", models.DateTimeField(null=True)),
                 (
@@ -401,5 +438,11 @@ class Migration(migrations.Migration):
             options={
                 "db_table": "access_token",
             },
+        ),
+        migrations.AddConstraint(
+            model_name="user",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("is_active", True)), fields=("party",), name="access_user_party"
+            ),
         ),
     ]

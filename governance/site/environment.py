@@ -1,6 +1,7 @@
 """Reading settings from the environment, with errors that name the variable."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -14,6 +15,7 @@ SQLITE_PRAGMAS = (
     "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
     "PRAGMA cache_size=-32768; PRAGMA wal_autocheckpoint=8000"
 )
+_ORIGIN = re.compile(r"(https?://(?:[a-z0-9.-]+|\[[0-9a-f:]+\])(?::[0-9]{1,5})?)/?")
 
 
 def text(name: str, default: str = "") -> str:
@@ -47,6 +49,15 @@ def time_zone(name: str) -> str:
     except (ValueError, OSError, ZoneInfoNotFoundError):
         raise UsageError(f"{name} must be a time zone such as Europe/Berlin, not {value!r}.") from None
     return value
+
+
+def address(name: str) -> str:
+    """An origin, spelt as a browser would send it."""
+    if not (value := text(name)):
+        return ""
+    if not (match := _ORIGIN.fullmatch(value.lower())):
+        raise UsageError(f"{name} must be an address with no path, such as https://custody.example.com, not {value!r}.")
+    return match[1].removesuffix(":443" if match[1].startswith("https:") else ":80")
 
 
 def broker(name: str) -> str:

@@ -3,7 +3,7 @@ from typing import Any
 
 from governance.access.actors import command_actor
 from governance.access.models import Token
-from governance.access.tokens import Scope, create_token, revoke_tokens
+from governance.access.tokens import Namespaces, Scope, create_token, revoke_tokens
 from governance.management.base import CustodyCommand
 from governance.text import counted
 
@@ -14,21 +14,31 @@ class Command(CustodyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         create = actions.add_parser("create", help="print a new token, once")
-        create.add_argument("name", help="the producer's name, shown in reports as the sender")
+        create.add_argument("name", help="the producer's name, shown in reports as the sender; or a user's")
         create.add_argument(
             "--scope",
             action="append",
             required=True,
             choices=[scope.value for scope in Scope],
-            help="ingest sends events; report asks for reports on any dataset. May be given twice",
+            help="ingest sends events; report asks for reports on any dataset. May be given twice. "
+            "user acts as the user NAME, with their roles",
         )
+        for kind in ("job", "dataset"):
+            create.add_argument(
+                f"--{kind}-namespace",
+                action="append",
+                default=[],
+                metavar="NS",
+                help=f"what it claims about {kind}s elsewhere is only a suggestion. Repeatable; * stands for any text",
+            )
         actions.add_parser("list", help="list tokens, without their secrets")
-        revoke = actions.add_parser("revoke", help="revoke a token by its id, or all of a producer's by its name")
+        revoke = actions.add_parser("revoke", help="revoke a token by its id, or all of a producer's or user's by name")
         revoke.add_argument("name", metavar="NAME_OR_ID")
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         if action == "create":
-            self.stdout.write(create_token(command_actor(), options["name"], map(Scope, options["scope"])))
+            within = Namespaces(options["job_namespace"], options["dataset_namespace"])
+            self.stdout.write(create_token(command_actor(), options["name"], map(Scope, options["scope"]), within))
             self.say("Keep this token now. Only its hash is stored, so it can't be shown again.")
         elif action == "revoke":
             self.stdout.write(f"{counted(len(revoke_tokens(command_actor(), options['name'])), 'token')} revoked.")
@@ -36,4 +46,6 @@ class Command(CustodyCommand):
             for token in Token.objects.select_related("account").order_by("created_at", "id"):
                 state = f"revoked {token.revoked_at:%Y-%m-%d}" if token.revoked_at else "live"
                 created = f"created {token.created_at:%Y-%m-%d}"
-                self.stdout.write("\t".join((token.id, token.account.name, token.scopes, created, state)))
+                limits = [f"jobs in {each}" for each in token.job_namespaces]
+                limits += [f"datasets in {each}" for each in token.dataset_namespaces]
+                self.stdout.write("\t".join((token.id, token.account.name, token.scopes, created, state, *limits)))

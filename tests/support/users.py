@@ -1,0 +1,59 @@
+"""Users, and the three doors that they come through."""
+
+import json
+from functools import cache, cached_property
+
+from django.contrib.auth.hashers import make_password
+from django.test import Client
+
+from governance.access.models import User
+
+PASSWORD = "seven quiet herons"
+
+
+@cache
+def _hashed():
+    """Made once, because the product's hasher is slow on purpose."""
+    return make_password(PASSWORD, hasher="pbkdf2_sha256")
+
+
+class Member:
+    def __init__(self, home, name):
+        self._home, self.name = home, name
+        self.party, self.actor = self.row.party, self.row.account_id
+
+    @property
+    def row(self):
+        return User.objects.get(username=self.name)
+
+    @cached_property
+    def client(self):
+        client = Client()
+        client.force_login(self.row, "django.contrib.auth.backends.ModelBackend")
+        return client
+
+    def api(self, method, path, body=None):
+        data = "" if body is None else json.dumps(body)
+        return Client().generic(
+            method, path, data, "application/json", headers={"Authorization": f"Bearer {self.token}"}
+        )
+
+    def sign_in(self, browser, server):
+        page = browser.new_context(base_url=server.url).new_page()
+        page.goto("/admin/login/")
+        page.fill("[name=username]", self.name)
+        page.fill("[name=password]", PASSWORD)
+        page.click("[type=submit]")
+        page.wait_for_selector("#logout-form")
+        return page
+
+
+def add_user(home, name, *roles, email=None, person=None):
+    """Their personal token is made now, so that using it later adds no entry to the ledger."""
+    options = [f"--role={role}" for role in roles or ["auditor"]]
+    options += [f"--{option}={value}" for option, value in (("email", email), ("person", person)) if value]
+    home.run("user", "create", name, *options)
+    User.objects.filter(username=name).update(password=_hashed(), **({} if roles else {"roles": ""}))
+    member = Member(home, name)
+    member.token = home.token("user", name)
+    return member
