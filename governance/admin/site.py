@@ -32,6 +32,8 @@ class Site(admin.AdminSite):
             route("", self.index, "index", SIGNED_IN),
             route("login/", self.login, "login", PUBLIC),
             route("logout/", auth_views.LogoutView.as_view(next_page="admin:login"), "logout", PUBLIC),
+            route("password_change/", self.password_change, "password_change", SIGNED_IN),
+            route("password_change/done/", self.password_change_done, "password_change_done", SIGNED_IN),
             route("jsi18n/", self.i18n_javascript, "jsi18n", PUBLIC),
             route("section/<app_label>/", _to_index, "app_list", SIGNED_IN),
             *(path(f"{each.path}/", include(each.urls)) for each in self._registry.values()),  # type: ignore[attr-defined]
