@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth import views as auth_views
+from django.contrib.auth.forms import AuthenticationForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, URLResolver, include, path
@@ -19,6 +20,7 @@ class Site(admin.AdminSite):
     site_header = site_title = "Custody"
     index_title = "Home"
     site_url = None
+    login_form = AuthenticationForm
 
     def __init__(self) -> None:
         super().__init__()
