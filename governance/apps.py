@@ -10,7 +10,9 @@ _ENTRY_KINDS = (
     "access.tokens",
     "accounts.kinds",
     "lineage.projection",
+    "provenance.projection",
     "connectors.dbt.projection",
+    "current.refreshing",
 )
 
 

@@ -2,7 +2,9 @@
 
 from governance.access import models as access
 from governance.connectors import models as connectors
+from governance.current import models as current
 from governance.ledger import models as ledger
 from governance.lineage import models as lineage
+from governance.provenance import models as provenance
 
-__all__ = ["access", "connectors", "ledger", "lineage"]
+__all__ = ["access", "connectors", "current", "ledger", "lineage", "provenance"]

@@ -1,10 +1,13 @@
 import threading
+import time
 
 from celery import shared_task
 
-from governance.ledger.projector import catch_up
+from governance.current.refreshing import refresh
+from governance.ledger.projector import BATCH_ENTRIES, backlog, catch_up
 
-_projecting = threading.Lock()
+_LONGEST_REFRESH = 5
+_projecting, _refreshing = threading.Lock(), threading.Lock()
 
 
 @shared_task(name="governance.project")
@@ -15,3 +18,14 @@ def project() -> None:
             catch_up()
         finally:
             _projecting.release()
+
+
+@shared_task(name="governance.refresh")
+def refresh_lists() -> None:
+    """It gives way to the projector, which ingest depends on, and to other tasks after a few seconds."""
+    if _refreshing.acquire(blocking=False):
+        try:
+            until = time.monotonic() + _LONGEST_REFRESH
+            refresh(project=False, go_on=lambda: time.monotonic() < until and backlog() < BATCH_ENTRIES)
+        finally:
+            _refreshing.release()

@@ -1,6 +1,7 @@
 """Showing other people's text without letting it act."""
 
 import unicodedata
+from fnmatch import fnmatchcase
 
 _HIDDEN = frozenset({"Cc", "Cf", "Cs", "Co", "Cn", "Zl", "Zp"})
 
@@ -27,3 +28,17 @@ def shorten_name(name: str, limit: int) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def matches(pattern: str, text: str) -> bool:
+    """`*` stands for any text. Every other character is itself, in its own case."""
+    return fnmatchcase(text, pattern.replace("[", "[[]").replace("?", "[?]"))
+
+
+def in_quotes(text: str) -> str:
+    return f"'{visible(shorten(text, 200))}'"
+
+
+def searchable(text: str) -> str:
+    """What a search compares: SQLite ignores only the case of ASCII, and PostgreSQL can't hold NUL."""
+    return visible(unicodedata.normalize("NFKC", text)).casefold()

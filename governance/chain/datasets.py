@@ -26,6 +26,15 @@ class Rename(NamedTuple):
     entries: tuple[int, ...]
 
 
+class Verdict(NamedTuple):
+    """A person's standing word on whether two names are one dataset."""
+
+    own: Name
+    other: Name
+    same: bool
+    entry: int
+
+
 @dataclass(eq=False)
 class Dataset:
     names: dict[Tenure, Name]
@@ -39,6 +48,8 @@ class Dataset:
     """Those that tie its names together."""
     rivals: list[Name] = field(default_factory=list)
     """Names that are kept apart from it although a location links them."""
+    verdicts: list[Verdict] = field(default_factory=list)
+
     id: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -47,10 +58,15 @@ class Dataset:
 
     def name_at(self, at: Instant) -> Name:
         """The name that it bore at `at`; of several joined by symlinks, the table's rather than the location's."""
+        return self.names[self._best(self._borne_at(at), at)]
+
+    def names_at(self, at: Instant) -> set[Name]:
+        return {self.names[each] for each in self._borne_at(at)}
+
+    def _borne_at(self, at: Instant) -> list[Tenure]:
         done = [rename.new for rename in self.renames if rename.time <= at]
         tenure = done[-1] if done else self.renames[0].old if self.renames else None
-        joined = (each for each in self.names if tenure is None or self.table[each] == self.table[tenure])
-        return self.names[self._best(joined, at)]
+        return [each for each in self.names if tenure is None or self.table[each] == self.table[tenure]]
 
     def _best(self, tenures: Iterable[Tenure], at: Instant) -> Tenure:
         gone = {rename.old for rename in self.renames if rename.time <= at}

@@ -1,4 +1,4 @@
-"""Edges that no run reported: those of job events, and of dataset events with a lineage facet."""
+"""Edges that no run reported: those of job events, of dataset events with a lineage facet, and of people."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from governance.chain.history import Archive, History
 from governance.instants import Instant
-from governance.lineage.facets import columns
+from governance.lineage.facets import columns, description
 from governance.lineage.names import Key, Name
 from governance.lineage.statements import Mention, Role
 
@@ -71,13 +71,20 @@ class Declarations:
             self.load([history])
             jobs = sorted({each.job for each in history.declared if each.job and each.role == Role.OUTPUT})
             by_source: dict[str, list[list[Mention]]] = defaultdict(list)
-            for each in history.declared:
-                if _has_lineage(each):
-                    cited = [other for other in self._facts.mentions_in[each.entry] if other.role == Role.CITED]
-                    by_source[each.source].append([each, *cited])
+            by_hand: list[Declaration] = []
+            for each in sorted(filter(_has_lineage, history.declared), key=lambda each: each.entry):
+                said = [each, *(other for other in self._facts.mentions_in[each.entry] if other.role == Role.CITED)]
+                if (since := each.facets.get(description.VALID_FROM)) is None:
+                    by_source[each.source].append(said)
+                else:
+                    by_hand = [
+                        *(earlier for earlier in by_hand if earlier.time < since),
+                        Declaration(since, None, said),
+                    ]
             self._series[history] = [self._by_job[job] for job in jobs] + [
                 _in_time_order(None, by_source[source]) for source in sorted(by_source)
             ]
+            self._series[history].append(by_hand)
         return self._series[history]
 
 

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+import msgspec
+
 from governance.chain.cut import Cut
 from governance.chain.datasets import EVER, Dataset, Tenure
 from governance.chain.identity import Identity
@@ -14,10 +16,13 @@ from governance.instants import Instant
 from governance.lineage.facets import Facets, dbt, description, execution, identity
 from governance.lineage.facts import Facts, by_run
 from governance.lineage.names import Key
+from governance.lineage.remit import Unentitled
 from governance.lineage.runs import Runs
-from governance.lineage.statements import Flag, Mention, Role
+from governance.lineage.statements import Flag, Mention, Note, NoteKind, Role
 from governance.provenance.claims import Claims
+from governance.provenance.decisions import Decisions
 from governance.provenance.ownership import Ownership
+from governance.provenance.register import Register
 
 
 @dataclass(eq=False)
@@ -30,10 +35,27 @@ class History:
     repeats: dict[Write, Write]
     """An ancestor's repetition of a write, and the descendant's write that it repeats."""
     timeline: Timeline
+    notes: list[Note]
+    register: Register
+
+    @cached_property
+    def decisions(self) -> Decisions:
+        return Decisions(self.notes)
 
     @cached_property
     def ownership(self) -> Ownership:
-        return Ownership(self.mentions)
+        return Ownership(self.mentions, self.decisions, self.register, self.dataset.names_at)
+
+    @property
+    def owner_changes(self) -> set[Instant]:
+        """Each time from which officers' assignments may differ. A rename can bring it under another rule."""
+        return self.ownership.changes(self.dataset.names.values()) | {each.time for each in self.dataset.renames}
+
+    @cached_property
+    def unentitled(self) -> list[tuple[Note, Unentitled]]:
+        """What senders claimed about it outside their tokens' namespaces, in time order."""
+        notes = sorted((each for each in self.notes if each.kind == NoteKind.OUT_OF_SCOPE), key=lambda each: each.time)
+        return [(each, msgspec.json.decode(each.body, type=Unentitled)) for each in notes]
 
     @cached_property
     def schemas(self) -> tuple[Claims[list[description.Column]], ...]:
@@ -87,6 +109,7 @@ class Archive:
         self.facts = Facts(cut.ledger_size)
         self.runs = Runs(self.facts)
         self.identity = Identity(self.facts, self.runs)
+        self.register = Register(cut.ledger_size)
         self._histories: dict[Dataset, History] = {}
         self._sorted: dict[Key, dict[Dataset, list[Mention]]] = {}
 
@@ -103,14 +126,26 @@ class Archive:
         now, count = self.identity.tenures.at(key, time).number, self.identity.tenures.count(key)
         for number in (*range(now, -1, -1), *range(now + 1, count)):
             dataset = self.identity.dataset(Tenure(key, number))
-            if count == 1 or len(dataset.names) > 1 or self.history(dataset).mentions:
+            if count == 1 or len(dataset.names) > 1 or self.history(dataset).mentions or self._notes(dataset):
                 break
         return dataset
+
+    def when_named(self, dataset: Dataset, key: Key) -> Instant:
+        """A time at which the name meant this dataset.
+
+        It is that of the name's latest use, so that what is tied to it follows a rename which arrives late.
+        """
+        now, tenures = self.cut.at, self.identity.tenures
+        uses = sorted((each.time for each in self.history(dataset).mentions if each.name == key), reverse=True)
+        renames = (time for each in dataset.renames for time in (each.time, each.time + 1))
+        times = (*(each for each in uses if each <= now), now, *renames, *uses)
+        return next((time for time in times if tenures.at(key, time) in dataset.names), now)
 
     def load(self, datasets: Iterable[Dataset]) -> None:
         fresh = [dataset for dataset in dict.fromkeys(datasets) if dataset not in self._histories]
         keys = {tenure.key for dataset in fresh for tenure in dataset.names}
         self.facts.load_mentions(keys)
+        self.facts.load_notes(keys)
         outputs = [each for key in keys for each in self.facts.mentions[key] if each.role == Role.OUTPUT]
         self.runs.load(each.run.run_id for each in outputs if each.run)
         self.facts.load_declarations(each.job for each in outputs if each.job and not each.run)
@@ -120,7 +155,13 @@ class Archive:
         for dataset, (mentions, writes) in drafts.items():
             repeats = self._repeats(writes) if dataset in nested else {}
             own = [write for write in writes if write not in repeats]
-            self._histories[dataset] = History(dataset, mentions, own, repeats, Timeline(own, _changes(mentions, own)))
+            timeline, notes = Timeline(own, _changes(mentions, own)), self._notes(dataset)
+            self._histories[dataset] = History(dataset, mentions, own, repeats, timeline, notes, self.register)
+
+    def _notes(self, dataset: Dataset) -> list[Note]:
+        tenure_at = self.identity.tenures.at
+        notes = (each for key in {tenure.key for tenure in dataset.names} for each in self.facts.notes[key])
+        return sorted(each for each in notes if tenure_at(each.name, each.time) in dataset.names)
 
     def _gather(self, dataset: Dataset) -> tuple[list[Mention], list[Write]]:
         mentions = [

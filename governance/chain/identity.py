@@ -1,16 +1,16 @@
-"""Which names are one dataset: symlinks at any date, and renames from their date on."""
+"""Which names are one dataset: symlinks and people's aliases at any date, and renames from their date on."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from governance.chain.datasets import EVER, Dataset, Rename, Tenure
+from governance.chain.datasets import EVER, Dataset, Rename, Tenure, Verdict
 from governance.chain.tenures import Tenures
 from governance.instants import Instant
 from governance.lineage.facts import Facts
 from governance.lineage.names import Key
 from governance.lineage.runs import Runs
-from governance.lineage.statements import Link, LinkKind
+from governance.lineage.statements import VERDICTS, Link, LinkKind
 
 
 class _Symlink(NamedTuple):
@@ -36,6 +36,10 @@ class _Sets:
         low, high = sorted((self.find(one), self.find(other)))
         if low != high:
             self._above[high] = low
+
+    def would_join(self, one: Tenure, other: Tenure, pairs: Iterable[tuple[Tenure, Tenure]]) -> bool:
+        ends = {self.find(one), self.find(other)}
+        return len(ends) == 2 and any({self.find(a), self.find(b)} == ends for a, b in pairs)
 
 
 class Identity:
@@ -65,7 +69,7 @@ class Identity:
         self._loaded |= fresh
         if links:
             ordered = sorted(links, key=lambda link: (link.time, link.name, link.other, link.run or (), link.entry))
-            self._connect(self._dated_renames(ordered), _standing_symlinks(ordered))
+            self._connect(self._dated_renames(ordered), _standing_symlinks(ordered), _standing_verdicts(links))
 
     def _dated_renames(self, links: list[Link]) -> list[Link]:
         """A run's rename happens when the run completes, or never."""
@@ -78,7 +82,7 @@ class Identity:
         )
         return sorted(dated, key=lambda link: link.time)
 
-    def _connect(self, rename_links: list[Link], symlink_links: list[Link]) -> None:
+    def _connect(self, rename_links: list[Link], symlink_links: list[Link], verdicts: list[Link]) -> None:
         renames = self._renames(self.tenures.divide(rename_links, symlink_links))
         datasets, tables = _Sets(), _Sets()
         for rename in renames:
@@ -92,11 +96,24 @@ class Identity:
             pair = _Symlink(own, other) if link.kind == LinkKind.TO_LOCATION else _Symlink(other, own)
             symlinks.setdefault(pair, link.entry)
 
-        contested = self._contested(symlinks, datasets)
-        for table, location in symlinks:
+        apart: list[tuple[Tenure, Tenure]] = []
+
+        def join(one: Tenure, other: Tenure) -> None:
+            if not datasets.would_join(one, other, apart):
+                datasets.join(one, other)
+                tables.join(one, other)
+
+        for link in verdicts:  # latest first, so that of two which can't both hold, the later does
+            sent.update(ends := self.tenures.ends_of(link))
+            if link.kind == LinkKind.SAME:
+                join(*ends)
+            else:
+                apart.append(ends)
+        undisputed = [pair for pair in symlinks if pair not in apart and pair[::-1] not in apart]
+        contested = self._contested(undisputed, datasets) | _between(undisputed, apart)
+        for table, location in undisputed:
             if location not in contested:
-                datasets.join(table, location)
-                tables.join(table, location)
+                join(table, location)
 
         members: dict[Tenure, list[Tenure]] = defaultdict(list)
         for tenure in sorted(sent | {tenure for pair in symlinks for tenure in pair}):
@@ -121,6 +138,12 @@ class Identity:
                 self._datasets[one].entries.add(entry)
                 if self._datasets[one] is not self._datasets[other]:
                     self._datasets[one].rivals.append(names[other.key])
+        for link in verdicts:
+            ends, same = self.tenures.ends_of(link), link.kind == LinkKind.SAME
+            for one, other in (ends, ends[::-1]):
+                dataset = self._datasets[one]
+                dataset.entries.add(link.entry)
+                dataset.verdicts.append(Verdict(names[one.key], names[other.key], same, link.entry))
 
     def _renames(self, links: list[Link]) -> list[Rename]:
         found: dict[tuple[Instant, Tenure, Tenure], Rename] = {}
@@ -136,6 +159,22 @@ class Identity:
         for table, location in symlinks:
             claimants[location, self._facts.names[table.key].namespace].add(renamed.find(table))
         return {location for (location, _), tables in claimants.items() if len(tables) > 1}
+
+
+def _between(symlinks: list[_Symlink], apart: list[tuple[Tenure, Tenure]]) -> set[Tenure]:
+    """The locations of both of two tables that a person keeps apart. We can't tell whose they are."""
+    locations: dict[Tenure, set[Tenure]] = defaultdict(set)
+    for table, location in symlinks if apart else ():
+        locations[table].add(location)
+    return {each for one, other in apart for each in locations[one] & locations[other]}
+
+
+def _standing_verdicts(links: Iterable[Link]) -> list[Link]:
+    """Latest first."""
+    by_people = sorted((link for link in links if link.kind in VERDICTS), key=lambda link: (link.entry, link.other))
+    latest = {frozenset((link.name, link.other)): link for link in by_people}
+    standing = (link for link in latest.values() if link.kind != LinkKind.UNDECIDED)
+    return sorted(standing, key=lambda link: (-link.entry, link.other))
 
 
 def _standing_symlinks(in_time_order: list[Link]) -> list[Link]:

@@ -129,7 +129,8 @@ class Mappings:
             return [max(own, key=lambda said: said.rank)]
         if step.run:
             facts.load_child_sql([step.run.id])
-            children = {said.run_id: said for said in sorted(facts.child_sql[step.run.id], key=lambda said: said.rank)}
+            heeded = filter(step.run.heeds, facts.child_sql[step.run.id])
+            children = {said.run_id: said for said in sorted(heeded, key=lambda said: said.rank)}
             if children:
                 return list(children.values())
         entries = [entry for declaration in step.declarations for entry in declaration.entries]

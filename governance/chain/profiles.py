@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping
 
 import msgspec
 
-from governance.chain.datasets import EVER, Dataset
+from governance.chain.datasets import Dataset
+from governance.chain.descriptions import details_of, origin_of
 from governance.chain.history import Archive, History
 from governance.chain.subjects import spellings_of
 from governance.chain.values import (
@@ -13,7 +14,6 @@ from governance.chain.values import (
     Consumer,
     LatestVersion,
     Lookalike,
-    Origin,
     Overview,
     Profile,
     Snapshot,
@@ -22,10 +22,11 @@ from governance.chain.versions import Write
 from governance.instants import Instant, moment_of
 from governance.lineage.facets import dbt, description, versions
 from governance.lineage.names import Name, folded
-from governance.lineage.statements import Mention
 from governance.provenance.claims import Claims
-from governance.provenance.classification import classifications
+from governance.provenance.classification import labels_of
+from governance.provenance.review import review_of
 from governance.provenance.values import Named
+from governance.provenance.wording import decisions_shown
 
 _MOST_LOOKALIKES = 20
 
@@ -36,6 +37,8 @@ def named(name: Name) -> Named:
 
 def profiles(archive: Archive, datasets: Collection[Dataset]) -> tuple[Profile, ...]:
     archive.load(datasets)
+    acts = (act.body for dataset in datasets for act in archive.history(dataset).decisions.acts)
+    archive.register.load_actors(hand.actor for act in acts for hand in (act.by, act.approved_by) if hand)
     spellings: dict[tuple[str, str], list[Name]] = defaultdict(list)
     for name in spellings_of(archive, [name.name for dataset in datasets for name in dataset.names.values()]):
         spellings[folded(name.namespace), folded(name.name)].append(name)
@@ -46,33 +49,49 @@ def _profile(archive: Archive, dataset: Dataset, spellings: Mapping[tuple[str, s
     history, at = archive.history(dataset), archive.cut.at
     name, names = dataset.name_at(at), set(dataset.names.values())
     alike = {each for own in names for each in spellings[folded(own.namespace), folded(own.name)]} - names
-    lookalikes = [Lookalike(**each._asdict(), reason="spelling") for each in sorted(alike)]
-    lookalikes += [Lookalike(**each._asdict(), reason="shared-location") for each in sorted(set(dataset.rivals))]
+    settled = {each.other for each in dataset.verdicts}
+    lookalikes = [Lookalike(**each._asdict(), reason="spelling") for each in sorted(alike - settled)]
+    lookalikes += [
+        Lookalike(**each._asdict(), reason="shared-location") for each in sorted({*dataset.rivals} - settled)
+    ]
     text = Claims(history.mentions, description.DOCUMENTATION).latest(at)
     catalog = Claims(history.mentions, description.CATALOG).latest(at)
-    columns, column_entries = _columns(history, at)
+    columns, column_entries = columns_of(history, at)
+    schema, decisions, ownership = [each.name for each in columns], history.decisions, history.ownership
+    labels = labels_of(history.mentions, decisions, archive.register, at, set(schema))
+    owners, details = ownership.at(at), details_of(history, at)
+    accountable = {each.party.id if each.party else each.name for each in owners}
     first = min(history.mentions, key=lambda each: (each.time, each.rank, each.entry), default=None)
     entries = {*dataset.entries, *column_entries, *([first.entry] if first else [])}
+    entries.update(each.entry for each in history.notes[:1] if not first)
     entries.update(claim.latest.entry for claim in (text, catalog) if claim)
     return Profile(
         id=dataset.id,
         namespace=name.namespace,
         name=name.name,
         aliases=tuple(map(named, sorted(names - {name}))),
-        owners=history.ownership.at(at),
-        classifications=classifications(history.mentions, at),
+        owners=owners,
+        classifications=labels.standing,
         is_view=history.is_view(history.timeline.newest(at), at),
-        description=text.value if text else None,
+        description=details["description"].text if "description" in details else text.value if text else None,
         catalog=" ".join(filter(None, msgspec.structs.astuple(catalog.value))) if catalog else None,
         columns=columns,
-        origin=_origin(history.mentions, at),
-        owner_history=history.ownership.history(at),
+        origin=origin_of(history, at),
+        owner_history=ownership.history(at, history.owner_changes),
         lookalikes=tuple(lookalikes[:_MOST_LOOKALIKES]),
         entries=tuple(sorted(entries)),
+        stewards=(*ownership.assigned("steward", at), *ownership.assigned("technical", at)),
+        overruled_owners=tuple(
+            each for each in ownership.claimed(at) if (each.party.id if each.party else each.name) not in accountable
+        ),
+        overruled_labels=labels.overruled,
+        review=review_of(decisions, archive.register, at, schema),
+        details=details,
+        decisions=decisions_shown(decisions.acts, archive.register, at),
     )
 
 
-def _columns(history: History, at: Instant) -> tuple[tuple[ColumnShape, ...], tuple[int, ...]]:
+def columns_of(history: History, at: Instant) -> tuple[tuple[ColumnShape, ...], tuple[int, ...]]:
     for claims in history.schemas:
         if latest := claims.latest(at):
             first_seen: dict[str, Instant] = {}
@@ -85,18 +104,6 @@ def _columns(history: History, at: Instant) -> tuple[tuple[ColumnShape, ...], tu
             )
             return tuple(shapes), latest.entries
     return (), ()
-
-
-def _origin(mentions: list[Mention], at: Instant) -> Origin | None:
-    """A source or seed that is declared after `at` explains the past too, as a later declaration of an edge does."""
-    for time in (at, EVER):
-        if system := Claims(mentions, description.SOURCE_SYSTEM).latest(time):
-            return Origin(system=system.value, basis=system.basis, reconstructed=time != at, entries=system.entries)
-        if (model := Claims(mentions, dbt.MODEL).latest(time)) and model.value.materialized == "seed":
-            return Origin(system="dbt seed", basis=model.basis, reconstructed=time != at, entries=model.entries)
-        if time == at and (source := Claims(mentions, dbt.IS_SOURCE).latest(at)) and source.value:
-            return Origin(system="dbt source", basis="inferred", reconstructed=False, entries=source.entries)
-    return None
 
 
 def consumers_of(archive: Archive, dataset: Dataset) -> list[Consumer]:

@@ -1,17 +1,19 @@
 """Finding the dataset that a person means."""
 
 import difflib
+from collections.abc import Iterable
 
 import msgspec
+from django.db.models import Exists, OuterRef
 
 from governance.chain.datasets import Dataset
 from governance.chain.history import Archive
 from governance.errors import UsageError
 from governance.ledger.bulk import chunks
 from governance.ledger.masking import mask_name
-from governance.lineage.models import DatasetName, LinkFact, MentionFact
+from governance.lineage.models import DatasetName, LinkFact, MentionFact, NoteFact
 from governance.lineage.names import Key, Name, folded, key_of
-from governance.text import shorten, visible
+from governance.text import in_quotes
 
 _MOST_LISTED = 10
 _MOST_SEARCHED = 200_000
@@ -27,18 +29,18 @@ def find_subject(archive: Archive, name: str, namespace: str | None = None) -> D
 
 def find_name(archive: Archive, name: str, namespace: str | None = None) -> Name:
     """The name as the ledger has it, which is without any password that was typed."""
-    name = _as_stored(name)
-    namespace = None if namespace is None else _as_stored(namespace)
+    name = as_stored(name)
+    namespace = None if namespace is None else as_stored(namespace)
     exact = [each for each in spellings_of(archive, [name]) if each.name == name]
     matches = [each for each in exact if namespace in (None, each.namespace)]
     if not matches:
-        where = f" in the namespace {_quoted(namespace)}" if namespace is not None else ""
-        near = exact or _near(archive, name)
+        where = f" in the namespace {in_quotes(namespace)}" if namespace is not None else ""
+        near = exact or near_names(archive, name)
         advice = f" Did you mean:\n{_listed(near)}" if near else " No dataset has a name like it."
-        raise UnknownSubjectError(f"No dataset is called {_quoted(name)}{where}.{advice}")
+        raise UnknownSubjectError(f"No dataset is called {in_quotes(name)}{where}.{advice}")
     archive.identity.load(each.key for each in matches)
     if len({archive.locate(each.key, archive.cut.at) for each in matches}) > 1:
-        raise UsageError(f"{_quoted(name)} is in more than one namespace. Say which:\n{_listed(matches)}")
+        raise UsageError(f"{in_quotes(name)} is in more than one namespace. Say which:\n{_listed(matches)}")
     return matches[0]
 
 
@@ -50,24 +52,27 @@ def spellings_of(archive: Archive, names: list[str]) -> list[Name]:
         for chunk in chunks(keys)
         for text in DatasetName.objects.filter(folded__in=chunk).values_list("text", flat=True)
     ]
-    return sorted(each for each in found if _is_known(archive, each.key))
+    known = known_keys(archive, [each.key for each in found])
+    return sorted(each for each in found if each.key in known)
 
 
-def _as_stored(text: str) -> str:
+def as_stored(text: str) -> str:
     return mask_name(text.encode(errors="replace").decode())
 
 
-def _is_known(archive: Archive, key: Key) -> bool:
-    size = archive.cut.ledger_size
-    return bool(
-        archive.facts.mentions.get(key)
-        or archive.facts.links.get(key)
-        or MentionFact.objects.filter(name=key, entry__lt=size).exists()
-        or LinkFact.objects.filter(other=key, entry__lt=size).exists()
-    )
+def known_keys(archive: Archive, keys: Iterable[Key]) -> set[Key]:
+    """Those of the names that an entry under the cut gives."""
+    facts, wanted = archive.facts, set(keys)
+    known = {key for key in wanted if facts.mentions.get(key) or facts.links.get(key) or facts.notes.get(key)}
+    for model, field in ((MentionFact, "name"), (NoteFact, "name"), (LinkFact, "other")):
+        naming = model.objects.filter(entry__lt=archive.cut.ledger_size, **{field: OuterRef("key")})
+        for chunk in chunks(sorted(wanted - known)):
+            found = DatasetName.objects.filter(Exists(naming), key__in=chunk)
+            known.update(map(bytes, found.values_list("key", flat=True)))
+    return known
 
 
-def _near(archive: Archive, name: str) -> list[Name]:
+def near_names(archive: Archive, name: str) -> list[Name]:
     wanted = folded(name)[:200]
     matcher = difflib.SequenceMatcher(b=wanted)
     scored = []
@@ -81,13 +86,11 @@ def _near(archive: Archive, name: str) -> list[Name]:
             ):
                 scored.append((-matcher.ratio(), known))
                 break
-    return [known for _, known in sorted(scored)[: 5 * _MOST_LISTED] if _is_known(archive, known.key)][:5]
-
-
-def _quoted(text: str) -> str:
-    return f"'{visible(shorten(text, 200))}'"
+    nearest = [each for _, each in sorted(scored)[: 5 * _MOST_LISTED]]
+    keys = known_keys(archive, [each.key for each in nearest])
+    return [each for each in nearest if each.key in keys][:5]
 
 
 def _listed(names: list[Name]) -> str:
-    lines = [f"  {_quoted(each.name)} with --namespace {_quoted(each.namespace)}" for each in names[:_MOST_LISTED]]
+    lines = [f"  {in_quotes(each.name)} with --namespace {in_quotes(each.namespace)}" for each in names[:_MOST_LISTED]]
     return "\n".join(lines + [f"  and {len(names) - _MOST_LISTED} more"] * (len(names) > _MOST_LISTED))

@@ -57,7 +57,7 @@ def show(archive: Archive, subject: Dataset, *, limit: int) -> Overview:
 
 def labelled_profiles(archive: Archive, graph: Graph, mappings: Mappings) -> tuple[Profile, ...]:
     mappings.load(graph.nodes)
-    return with_suggestions(graph, profiles(archive, graph.datasets), mappings)
+    return with_suggestions(archive, graph, profiles(archive, graph.datasets), mappings)
 
 
 def edges_of(found: Graph | Reach) -> tuple[Edge, ...]:

@@ -3,7 +3,19 @@
 from datetime import datetime
 from typing import Literal
 
-from governance.provenance.values import Basis, Classification, Entries, Named, Owner, OwnerPeriod, Shown
+from governance.provenance.values import (
+    Basis,
+    Classification,
+    Decision,
+    Entries,
+    Named,
+    Owner,
+    OwnerPeriod,
+    Review,
+    Shown,
+    SourceSystem,
+    Stated,
+)
 
 
 class ColumnShape(Shown, frozen=True, kw_only=True):
@@ -20,7 +32,15 @@ class Origin(Shown, frozen=True, kw_only=True):
     basis: Basis
     reconstructed: bool
     """It was declared only later."""
+
     entries: Entries
+    described: SourceSystem | None = None
+    """Where a person named it."""
+
+    @property
+    def phrase(self) -> str:
+        """What the dataset is."""
+        return f"dataset from the source system “{self.system}”" if self.described else self.system
 
 
 class Lookalike(Named, frozen=True, kw_only=True):
@@ -42,6 +62,23 @@ class Profile(Named, frozen=True, kw_only=True):
     owner_history: tuple[OwnerPeriod, ...]
     lookalikes: tuple[Lookalike, ...]
     entries: Entries
+    stewards: tuple[Owner, ...] = ()
+    """Its stewards and technical owners."""
+
+    overruled_owners: tuple[Owner, ...] = ()
+    overruled_labels: tuple[Classification, ...] = ()
+    """Producers' claims and lineage's suggestions that a person set aside."""
+
+    review: Review | None = None
+    details: dict[str, Stated] = {}
+    decisions: tuple[Decision, ...] = ()
+
+    @property
+    def suggestions(self) -> list[Classification]:
+        return [each for each in self.classifications if each.basis == "inferred"]
+
+    def detail(self, field: str) -> str:
+        return self.details[field].text if field in self.details else ""
 
     @property
     def labels(self) -> list[Classification]:

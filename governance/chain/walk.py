@@ -17,8 +17,11 @@ _NODES_PER_VERSION = 10
 """A view is visited once for each time at which it was read, so nodes have a limit of their own."""
 
 
-def walk(archive: Archive, subject: Dataset, *, limit: int, since: Instant | None = None) -> Graph:
-    return _Walk(archive, subject, limit, since).run()
+def walk(
+    archive: Archive, subject: Dataset, *, limit: int, since: Instant | None = None, shallow: bool = False
+) -> Graph:
+    """A shallow one goes back through the subject's own writes, and stops at their inputs."""
+    return _Walk(archive, subject, limit, since).run(shallow)
 
 
 class _Walk:
@@ -33,7 +36,7 @@ class _Walk:
         self.wirings: dict[Run, Wiring] = {}
         self.next_level: dict[Node, None] = {}
 
-    def run(self) -> Graph:
+    def run(self, shallow: bool) -> Graph:
         """Each level fetches what all of its nodes need at once, so queries grow with depth and not with width."""
         reads = [self.graph.subject]
         while reads:
@@ -41,7 +44,8 @@ class _Walk:
             self.declarations.load(self.archive.history(read.dataset) for read in reads)
             for read in reads:
                 self.resolve(read)
-            level, self.next_level = list(self.next_level), {}
+            level = [node for node in self.next_level if not shallow or node.dataset is self.graph.subject.dataset]
+            self.next_level = {}
             self.fetch(level)
             reads = [read for node in level for read in self.expand(node)]
         for node in self.graph.nodes:

@@ -10,13 +10,14 @@ from django.db.models import F, Max, Model, QuerySet
 from governance.instants import Instant
 from governance.ledger.bulk import chunks
 from governance.lineage.facets import Facets, execution
-from governance.lineage.models import Content, DatasetName, EventFact, LinkFact, MentionFact
+from governance.lineage.models import Content, DatasetName, EventFact, LinkFact, MentionFact, NoteFact
 from governance.lineage.names import Key, Name, key_of
 from governance.lineage.projection import voice_key
 from governance.lineage.statements import (
     Flag,
     Link,
     Mention,
+    Note,
     RunKey,
     Said,
     StoredContent,
@@ -43,6 +44,7 @@ class Facts:
         self.links: dict[Key, list[Link]] = {}
         self.mentions: dict[Key, list[Mention]] = {}
         self.mentions_in: dict[int, list[Mention]] = {}
+        self.notes: dict[Key, list[Note]] = {}
         self.run_events: dict[str, list[Said]] = {}
         self.declarations: dict[Key, list[Said]] = {}
         """Each job's events that have no run."""
@@ -74,6 +76,12 @@ class Facts:
         self.mentions_in.update((entry, []) for entry in wanted)
         for mention in self._mentions("entry", wanted):
             self.mentions_in[mention.entry].append(mention)
+
+    def load_notes(self, keys: Iterable[Key]) -> None:
+        wanted = _new(keys, self.notes)
+        self.notes.update((key, []) for key in wanted)
+        for note in map(Note._make, self._facts(NoteFact, "name", wanted, Note._fields)):
+            self.notes[note.name].append(note)
 
     def load_run_events(self, run_ids: Iterable[str]) -> None:
         wanted = _new(run_ids, self.run_events)

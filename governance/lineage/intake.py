@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import msgspec
+from django.conf import settings
 
 from governance import instants
 from governance.ledger.append import Actor, Draft, append
@@ -17,6 +18,8 @@ from governance.lineage.splitting import Piece
 
 EVENT = "openlineage.event"
 REFUSED = "openlineage.refused"
+TAG_FACETS = "tag_facets"
+"""The setting goes into each entry's arguments, because a projection may look at nothing but its entry."""
 
 _MAX_REASONS = 20
 _MAX_NAMES = 1000
@@ -67,7 +70,9 @@ def receive(actor: Actor, pieces: Sequence[Piece], limits: Limits) -> list[Outco
 def _draft(actor: Actor, body: bytes, document: Json) -> Draft:
     body, masked = mask_json(body)
     canonical = (read_json(body) if masked else document).canonical()
-    return Draft.of(actor, EVENT, body, unless_repeated=canonical, masked=masked)
+    present = [each for each in settings.CUSTODY_TAG_FACETS if each.encode() in canonical]
+    arguments = {TAG_FACETS: " ".join(present)} if present else None
+    return Draft.of(actor, EVENT, body, unless_repeated=canonical, arguments=arguments, masked=masked)
 
 
 def _datasets_in(document: Any) -> list[Name]:

@@ -64,7 +64,7 @@ class MentionFact(Fact):
 
 
 class LinkFact(Fact):
-    """An event says that two names are one dataset."""
+    """An event or a person says that two names are one dataset, or are not."""
 
     kind = models.SmallIntegerField()
     name = models.BinaryField(db_index=True)
@@ -76,6 +76,20 @@ class LinkFact(Fact):
 
     class Meta:
         db_table = "fact_link"
+
+
+class NoteFact(Fact):
+    """Something about a dataset that is no part of a run or a declaration. Its reader knows the body by its kind."""
+
+    name = models.BinaryField(db_index=True)
+    kind = models.SmallIntegerField()
+    time = models.BigIntegerField(help_text="When the name meant the dataset that this is about.")
+    received = models.BigIntegerField()
+    sender = models.CharField(max_length=100)
+    body = models.BinaryField()
+
+    class Meta:
+        db_table = "fact_note"
 
 
 class RefusalFact(Fact):

@@ -2,27 +2,34 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from governance.ledger.kinds import OpenedEntry, Projected, projects, sweeps
 from governance.lineage.documents import read_json
 from governance.lineage.events import Envelope, Named, read_event
-from governance.lineage.facets import Facet, Place, Reading, columns, dbt, execution, identity, quality, read_facets
-from governance.lineage.intake import EVENT, REFUSED, Refusals
-from governance.lineage.models import Content, DatasetName, EventFact, LinkFact, MentionFact, RefusalFact
+from governance.lineage.facets import (
+    Facet,
+    Place,
+    Reading,
+    columns,
+    custom,
+    dbt,
+    execution,
+    identity,
+    quality,
+    read_facets,
+)
+from governance.lineage.intake import EVENT, REFUSED, TAG_FACETS, Refusals
+from governance.lineage.models import Content, DatasetName, EventFact, LinkFact, MentionFact, NoteFact, RefusalFact
 from governance.lineage.names import Key, Name, folded, key_of, source_of
-from governance.lineage.statements import Flag, LinkKind, Role, is_plausible
+from governance.lineage.remit import Remit
+from governance.lineage.statements import Flag, LinkKind, NoteKind, Role, is_plausible
+from governance.lineage.uses import Use
 
 _STATES = frozenset({"START", "RUNNING", "COMPLETE", "ABORT", "FAIL"})
 _encode = msgspec.json.Encoder().encode
-
-
-class _Use(NamedTuple):
-    name: Name
-    role: Role
-    facets: dict[Facet[Any], Any]
 
 
 @projects(EVENT)
@@ -36,13 +43,27 @@ def facts_of(entry: OpenedEntry, event: Any, more: dict[Facet[Any], Any]) -> Ite
     run = envelope.run if envelope.job else None
     job = envelope.job.identity if envelope.job else None
     state = (envelope.event_type or "").upper() if run else ""
-    reading = Reading(state if state in _STATES else "OTHER", unreadable=[])
+    as_tags = tuple(entry.context.arguments.get(TAG_FACETS, "").split())
+    reading = Reading(state if state in _STATES else "OTHER", unreadable=[], tag_facets=as_tags)
     own = read_facets(Place.JOB, envelope.job and envelope.job.facets, reading)
     reading = dbt.with_engine(reading, own)
     own |= read_facets(Place.RUN, run and run.facets, reading)
     uses = _uses(envelope, own, reading)
     for use in uses if more else ():
-        use.facets.update(more if use.role in (Role.OUTPUT, Role.SUBJECT) else {})
+        if use.role in (Role.OUTPUT, Role.SUBJECT):
+            use.facets.update(more)
+    if remit := Remit.of(entry.context.scope):
+        if not all(remit.allows(use.name) for use in uses):
+            own.pop(quality.TESTS, None)  # it names no dataset, and so might be taken to be about any of them
+        uses, aside = remit.divide(job, uses)
+        for name, claim in aside:
+            yield name_row(name)
+            yield (
+                NoteFact,
+                (name.key, NoteKind.OUT_OF_SCOPE.value, time, entry.recorded_at, entry.actor, _encode(claim)),
+            )
+        if not remit.allows_job(job):
+            return
 
     producer = envelope.producer if isinstance(envelope.producer, str) else ""
     source = source_of(producer[:2000])
@@ -54,6 +75,7 @@ def facts_of(entry: OpenedEntry, event: Any, more: dict[Facet[Any], Any]) -> Ite
         | (Flag.OUTPUTS.value if Role.OUTPUT in roles else 0)
         | (Flag.TESTS.value if own.get(quality.TESTS) else 0)
         | (Flag.ZONE_ASSUMED.value if zone_assumed else 0)
+        | (Flag.LIMITED.value if remit else 0)
     )
     recurring, passing = _split(own)
     content = _encode((source, recurring, producer, job))
@@ -70,12 +92,12 @@ def facts_of(entry: OpenedEntry, event: Any, more: dict[Facet[Any], Any]) -> Ite
         recurring, passing = _split(facets)
         content = _encode((source, recurring))
         yield Content, (content_key := key_of(content), content)
-        yield (row := _name_row(name))
+        yield (row := name_row(name))
         key = row[1][0]
         detail = _encode(passing) if passing else b""
         yield MentionFact, (key, role.value, time, plausible, run_bytes, job_key, content_key, detail)
         for kind, other in _links(name, role, facets):
-            yield _name_row(other)
+            yield name_row(other)
             yield LinkFact, (kind.value, key, other.key, time, run_bytes, job_key, key_of(source.encode()))
 
 
@@ -83,17 +105,19 @@ def voice_key(source: str, sender: str) -> Key:
     return key_of(f"{sender} {source}".encode())
 
 
-def _uses(envelope: Envelope, own: dict[Facet[Any], Any], reading: Reading) -> list[_Use]:
+def _uses(envelope: Envelope, own: dict[Facet[Any], Any], reading: Reading) -> list[Use]:
     checks: dict[tuple[Name, Role], list[quality.Assertion]] = {}
 
-    def read(dataset: Named, role: Role) -> _Use:
-        use = _Use(dataset.identity, role, {})
+    def read(dataset: Named, role: Role) -> Use:
+        use = Use(dataset.identity, role, {})
         for sent in filter(None, (dataset.facets, dataset.input_facets, dataset.output_facets)):
             use.facets.update(found := read_facets(Place.DATASET, sent, reading))
             # Results add up wherever in an event they stand, so that none can hide a failure.
             if assertions := found.get(quality.ASSERTIONS):
                 use.facets[quality.ASSERTIONS] = known = checks.setdefault((use.name, role), [])
                 known[:] = sorted({*known, *assertions})
+            if reading.tag_facets:
+                use.facets.update(custom.read_as_tags(sent, reading))
         return use
 
     inputs = [read(each, Role.INPUT) for each in envelope.inputs or ()] if envelope.job else []
@@ -111,11 +135,11 @@ def _uses(envelope: Envelope, own: dict[Facet[Any], Any], reading: Reading) -> l
         if (lineage := use.facets.get(facet))
         for name in lineage.datasets
     }
-    return uses + [_Use(name, Role.CITED, {}) for name in sorted(cited - {use.name for use in inputs})]
+    return uses + [Use(name, Role.CITED, {}) for name in sorted(cited - {use.name for use in inputs})]
 
 
 def _spread_job_lineage(
-    lineage: columns.JobLineage | None, envelope: Envelope, inputs: list[_Use], outputs: list[_Use]
+    lineage: columns.JobLineage | None, envelope: Envelope, inputs: list[Use], outputs: list[Use]
 ) -> None:
     """Put each part of a job's `lineage` facet on the output that it explains."""
     if lineage is None or envelope.job is None:
@@ -123,10 +147,10 @@ def _spread_job_lineage(
             use.facets.setdefault(columns.EXPLICIT_LINEAGE, None)
         return
     job, named = envelope.job.identity, {use.name for use in inputs}
-    inputs += [_Use(name, Role.INPUT, {}) for name in lineage.read_by(job) if name not in named]
+    inputs += [Use(name, Role.INPUT, {}) for name in lineage.read_by(job) if name not in named]
     targets = lineage.by_target(job)
     named = {use.name for use in outputs}
-    outputs += [_Use(name, Role.OUTPUT, {}) for name in targets if name not in named]
+    outputs += [Use(name, Role.OUTPUT, {}) for name in targets if name not in named]
     for use in outputs:
         if use.name in targets:
             use.facets[columns.EXPLICIT_LINEAGE] = targets[use.name]
@@ -153,7 +177,7 @@ def _split(facets: dict[Facet[Any], Any]) -> tuple[dict[str, Any], dict[str, Any
 
 
 @lru_cache(maxsize=4096)
-def _name_row(name: Name) -> Projected:
+def name_row(name: Name) -> Projected:
     return DatasetName, (name.key, key_of(folded(name.name).encode()), _encode(name))
 
 
@@ -167,7 +191,8 @@ def project_refusals(entry: OpenedEntry) -> Iterator[Projected]:
 def _sweep() -> None:
     mentions, links = MentionFact.objects, LinkFact.objects
     Content.objects.exclude(key__in=mentions.values("content").union(EventFact.objects.values("content"))).delete()
-    DatasetName.objects.exclude(key__in=mentions.values("name").union(links.values("other"))).delete()
+    named = mentions.values("name").union(links.values("other"), NoteFact.objects.values("name"))
+    DatasetName.objects.exclude(key__in=named).delete()
 
 
 sweeps.append(_sweep)

@@ -50,6 +50,10 @@ class Run:
         job_type = self.facets.get(execution.JOB_TYPE)
         return job_type is not None and job_type.processing == "STREAMING"
 
+    def heeds(self, said: Said) -> bool:
+        """Whether another run's event may speak for this one. Anyone can claim to be its parent or child."""
+        return not said.flags & Flag.LIMITED.value or any(each.sender == said.sender for each in self.events)
+
     def has(self, flag: Flag) -> bool:
         return any(each.flags & flag.value for each in self.events)
 

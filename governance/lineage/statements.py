@@ -25,6 +25,8 @@ class Flag(IntFlag):
     OUTPUTS = 2
     TESTS = 4
     ZONE_ASSUMED = 8
+    LIMITED = 16
+    """Its sender's token was limited to some namespaces."""
 
 
 class LinkKind(IntEnum):
@@ -32,6 +34,18 @@ class LinkKind(IntEnum):
     TO_LOCATION = 1
     RENAMED_FROM = 2
     SYMLINKS_WITHDRAWN = 3
+    SAME = 4
+    DISTINCT = 5
+    UNDECIDED = 6
+
+
+VERDICTS = {LinkKind.SAME: True, LinkKind.DISTINCT: False, LinkKind.UNDECIDED: None}
+"""The links that a person makes, and whether each says that the names are one."""
+
+
+class NoteKind(IntEnum):
+    DECISION = 0
+    OUT_OF_SCOPE = 1
 
 
 class RunKey(NamedTuple):
@@ -105,6 +119,16 @@ class Link(NamedTuple):
     time: Instant
     run: RunKey | None
     source: Key
+
+
+class Note(NamedTuple):
+    entry: int
+    name: Key
+    kind: int
+    time: Instant
+    received: Instant
+    sender: str
+    body: bytes
 
 
 def merged(statements: Iterable[Said | Mention]) -> Facets:

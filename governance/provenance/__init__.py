@@ -1,1 +1,1 @@
-"""Who owns a dataset, how it is classified, and who was behind a run."""
+"""Who owns a dataset, how it is classified, what people have decided about it, and who was behind a run."""

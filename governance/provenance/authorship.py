@@ -20,7 +20,7 @@ def authorship_of(run: Run, runs: Runs) -> Authorship:
         for run_id in runs.ancestors(run)
         if len(found := runs.with_id(run_id)) == 1
         for each in found
-        if sources & {said.source for said in each.events}
+        if sources & {said.source for said in each.events} and all(map(run.heeds, each.events))
     ]
     entries: set[int] = set()
 

@@ -20,6 +20,14 @@ class Named(Shown, frozen=True, kw_only=True):
     name: str
 
 
+class Contact(Shown, frozen=True, kw_only=True):
+    id: str
+    kind: str
+    name: str
+    title: str
+    contact: str
+
+
 class Owner(Shown, frozen=True, kw_only=True):
     name: str
     type: str
@@ -29,6 +37,15 @@ class Owner(Shown, frozen=True, kw_only=True):
     """Only a job that reads the dataset says so."""
     since: datetime
     entries: Entries
+    role: str = "accountable"
+    party: Contact | None = None
+    """Whom an officer assigned, or linked to the name that a producer sent."""
+
+    assigned: bool = False
+    """By an officer."""
+
+    pattern: str | None = None
+    """That of the rule which assigned it."""
 
 
 class OwnerPeriod(Shown, frozen=True, kw_only=True):
@@ -52,7 +69,65 @@ class Classification(Shown, frozen=True, kw_only=True):
     path: tuple[LabelStep, ...] = ()
     """For a suggestion, whose basis is `inferred`: the way from where the label was declared."""
     pseudonymised: bool = False
-    """It was hashed or masked on that way."""
+    """A person said so; or, for a suggestion, it was hashed or masked on that way."""
+
+    category: str | None = None
+    confidentiality: str | None = None
+    decision: int | None = None
+    """The entry in which a person decided it, or overruled it."""
+
+    approval: Literal["approved", "self-approved"] | None = None
+    """Of that decision."""
+
+
+class Review(Shown, frozen=True, kw_only=True):
+    """How people's labels have been kept up."""
+
+    confirmed: datetime
+    """When they were last confirmed, or else first decided."""
+
+    due: datetime
+    new_columns: tuple[str, ...]
+    """Those that came after the dataset was classified, and that no person has labelled."""
+
+    entries: Entries
+
+
+class Said(Shown, frozen=True, kw_only=True):
+    kind: str
+    text: str
+    since: datetime
+
+
+class Decision(Shown, frozen=True, kw_only=True):
+    entry: int
+    recorded: datetime
+    by: str
+    reason: str
+    approved_by: str | None
+    self_approved: bool
+    statements: tuple[Said, ...]
+    entries: Entries
+
+
+class Stated(Shown, frozen=True, kw_only=True):
+    """One thing that a person says about a dataset, such as its layer or a business rule."""
+
+    text: str
+    since: datetime
+    entries: Entries
+
+
+class SourceSystem(Shown, frozen=True, kw_only=True):
+    id: str
+    name: str
+    api_version: str
+    method: str
+    frequency: str
+    authority: str
+    country: str
+    since: datetime
+    entries: Entries
 
 
 class Authorship(Shown, frozen=True, kw_only=True):

@@ -13,6 +13,8 @@ CUSTODY_HANDLING_MARK = env.text("CUSTODY_HANDLING_MARK", "Confidential")
 CUSTODY_PAPER = env.choice("CUSTODY_PAPER", "a4", "letter")
 CUSTODY_FONTS = [Path(each) for each in env.text("CUSTODY_FONTS").split(os.pathsep) if each]
 
+CUSTODY_TAG_FACETS = sorted(set(env.text("CUSTODY_TAG_FACETS").replace(",", " ").split()))
+
 CUSTODY_MAX_EVENT_BYTES = env.number("CUSTODY_MAX_EVENT_BYTES", 32 << 20, most=512 << 20)
 CUSTODY_MAX_BATCH_BYTES = env.number("CUSTODY_MAX_BATCH_BYTES", 128 << 20)
 CUSTODY_MAX_BATCH_EVENTS = env.number("CUSTODY_MAX_BATCH_EVENTS", 10_000)
@@ -117,7 +119,7 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 0 if CUSTODY_EMBEDDED_WORKER else 1
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     name: {"task": name, "schedule": 1.0, "options": {"expires": 10}}
-    for name in ("governance.project", "audits.sweep_reports")
+    for name in ("governance.project", "governance.refresh", "audits.sweep_reports")
 }
 
 LOGGING = {

@@ -9,15 +9,15 @@ import msgspec
 
 from governance.chain.cut import Cut
 from governance.chain.history import Archive
-from governance.chain.subjects import spellings_of
+from governance.chain.subjects import as_stored, spellings_of
 from governance.connectors.dbt.artifacts import Json, Node, Project
 from governance.connectors.dbt.entries import DESCRIBED, TESTED, Body, Described, Test, Tested, TestResult, decode
 from governance.connectors.importing import Item, append_changed
 from governance.errors import UsageError
 from governance.ledger.append import Actor, Draft
-from governance.ledger.masking import mask_json, mask_name
+from governance.ledger.masking import mask_json
 from governance.ledger.projector import read_facts
-from governance.text import shorten, visible
+from governance.text import in_quotes
 
 _DATASETS = frozenset({"model", "seed", "snapshot", "source"})
 _PASSING = frozenset(
@@ -40,9 +40,7 @@ def import_project(actor: Actor, project: Project, namespace: str | None) -> Imp
     tables = {key: node for key, node in project.nodes.items() if node.resource_type in _DATASETS}
     if not tables:
         raise UsageError("The manifest lists no model, seed, snapshot or source.")
-    namespace = (
-        _known_namespace(tables) if namespace is None else mask_name(namespace.encode(errors="replace").decode())
-    )
+    namespace = _known_namespace(tables) if namespace is None else as_stored(namespace)
     described, tested = list(_descriptions(project, tables)), list(_results(project, tables))
     bodies: list[tuple[str, Body]] = [*((DESCRIBED, each) for each in described), *((TESTED, each) for each in tested)]
     items = [_item(actor, kind, body, namespace) for kind, body in bodies]
@@ -69,7 +67,7 @@ def _known_namespace(tables: dict[str, Node]) -> str:
     namespaces = sorted({each.namespace for each in known if each.name in names})
     if len(namespaces) == 1:
         return namespaces[0]
-    listed = ", ".join(f"'{visible(shorten(each, 200))}'" for each in namespaces[:10])
+    listed = ", ".join(map(in_quotes, namespaces[:10]))
     problem = f"are known in several namespaces: {listed}" if namespaces else "are not known yet"
     raise UsageError(f"The project's tables {problem}. Give the one that its events use, with --namespace.")
 

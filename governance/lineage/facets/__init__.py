@@ -3,7 +3,17 @@
 To add one, declare it with `@facet` in a module here, list a new module below, and raise `PROJECTION_VERSION`.
 """
 
-from governance.lineage.facets import authorship, columns, dbt, description, execution, identity, quality, versions
+from governance.lineage.facets import (
+    authorship,
+    columns,
+    custom,
+    dbt,
+    description,
+    execution,
+    identity,
+    quality,
+    versions,
+)
 from governance.lineage.facets.registry import Facet, Facets, Place, Reading, read_facets
 
 __all__ = [
@@ -13,6 +23,7 @@ __all__ = [
     "Reading",
     "authorship",
     "columns",
+    "custom",
     "dbt",
     "description",
     "execution",

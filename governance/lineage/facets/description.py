@@ -9,6 +9,9 @@ from governance.lineage.facets.shapes import items, required, text
 IS_DECLARED: Facet[bool] = Facet("is_declared", bool)
 """A manifest or a person said it, and not a producer."""
 
+VALID_FROM: Facet[int] = Facet("valid_from", int)
+"""The instant from which a person's declaration holds."""
+
 SOURCE_SYSTEM: Facet[str] = Facet("source_system", str)
 
 

@@ -22,6 +22,7 @@ class Reading(NamedTuple):
     state: str
     unreadable: list[str]
     by_dbt: bool = False
+    tag_facets: tuple[str, ...] = ()
 
 
 class Value(msgspec.Struct, frozen=True, array_like=True, order=True):

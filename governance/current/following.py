@@ -1,0 +1,109 @@
+"""Following new entries: the register's rows are made again, and the datasets that they touch are marked stale."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import msgspec
+from django.db.models import Model, Q
+
+from governance.current import models
+from governance.current.rows import indexed
+from governance.instants import moment_of
+from governance.ledger.bulk import chunks
+from governance.lineage.models import DatasetName, LinkFact, MentionFact, NoteFact
+from governance.lineage.names import Key, Name
+from governance.provenance import kinds
+from governance.provenance.acts import Exemption, Hand
+from governance.provenance.models import RegisterFact
+from governance.provenance.register import Register, covers
+from governance.provenance.wording import in_words
+from governance.text import counted, shorten, visible
+
+BY_PERSON, BY_FLOW, BY_EVENT = range(3)
+"""How urgent a stale name is."""
+
+
+def mark_stale(keys: Iterable[Key | memoryview], due: int, turn: int) -> None:
+    rows = [models.Stale(key=key, due=due, turn=turn) for key in sorted(set(map(bytes, keys)))]
+    models.Stale.objects.bulk_create(rows, update_conflicts=True, unique_fields=["key"], update_fields=["due", "turn"])
+
+
+def follow(start: int, end: int, turn: int) -> None:
+    span = Q(entry__gte=start, entry__lt=end)
+    mark_stale(MentionFact.objects.filter(span).values_list("name", flat=True).distinct(), BY_EVENT, turn)
+    mark_stale(LinkFact.objects.filter(span).values_list("other", flat=True).distinct(), BY_EVENT, turn)
+    mark_stale(NoteFact.objects.filter(span).values_list("name", flat=True).distinct(), BY_PERSON, turn)
+
+    changed: dict[str, set[str]] = defaultdict(set)
+    for kind, key in RegisterFact.objects.filter(span).values_list("kind", "key"):
+        changed[kind].add(key)
+    if changed:
+        register = Register(end)
+        for row in _register_rows(register, changed, start):
+            row.save()
+        mark_stale(_touched(register, changed, start), BY_FLOW, turn)
+
+
+def _register_rows(register: Register, changed: dict[str, set[str]], start: int) -> Iterator[Model]:
+    for key in changed[kinds.PARTY]:
+        party = register.parties[key][-1].value
+        texts = {field: visible(getattr(party, field)) for field in ("name", "title", "contact")}
+        yield models.Party(id=key, kind=party.kind, has_left=party.has_left, **texts)
+    for key in changed[kinds.SYSTEM]:
+        system = register.systems[key][-1].value
+        yield models.System(
+            id=key, **{f: visible(getattr(system, f)) for f in ("name", "method", "authority", "country")}
+        )
+    for key in changed[kinds.OWNER_RULE]:
+        latest = register.rules[key][-1]
+        rule, since = latest.value, moment_of(latest.since)
+        yield models.OwnerRule(
+            id=key,
+            namespace=visible(rule.namespace),
+            name=visible(rule.name),
+            role=rule.role,
+            party_id=rule.party,
+            since=since,
+        )
+    for key in changed[kinds.REQUESTED] | changed[kinds.SETTLED]:
+        yield from _request(register, key)
+    for each in register.policies if changed[kinds.POLICY] else ():
+        if each.entry >= start:
+            policy, (who, _) = each.value, register.name_of(Hand(actor=each.actor))
+            when = moment_of(each.recorded_at)
+            yield models.PolicyChange(
+                each.entry, when, visible(who), policy.second_person, policy.review_days, visible(policy.reason)
+            )
+
+
+def _request(register: Register, key: str) -> Iterator[models.Request]:
+    parts, settled = register.request(key)
+    if parts:
+        first = parts[0].value
+        said = [each for part in parts for each in part.value.statements if not isinstance(each, Exemption)]
+        example = f"{first.dataset.name}: {in_words(first.statements[0], register)}"
+        more = f", and more: {counted(len(said), 'change')} to {counted(len(parts), 'dataset')}"
+        yield models.Request(
+            id=key,
+            asked_at=moment_of(parts[0].recorded_at),
+            asked_by=visible(register.name_of(first.by)[0]),
+            summary=visible(shorten(example, 300) + more * (max(len(said), len(parts)) > 1)),
+            reason=visible(first.reason),
+            status=settled.value.outcome if settled else "waiting",
+        )
+
+
+def _touched(register: Register, changed: dict[str, set[str]], start: int) -> Iterator[Key | memoryview]:
+    namings = models.Naming.objects.values_list("key", flat=True)
+    for key in changed[kinds.PARTY]:
+        known_as = [indexed(each) for each in register.parties[key][-1].value.known_as]
+        yield from namings.filter(dataset__holdings__party=key)
+        for chunk in chunks(known_as):
+            yield from namings.filter(dataset__holdings__claimed__in=chunk)
+    if rules := [register.rules[key][-1].value for key in changed[kinds.OWNER_RULE]]:
+        decode = msgspec.json.Decoder(Name).decode
+        for name_key, text in DatasetName.objects.values_list("key", "text"):
+            if any(covers(rule, decode(text)) for rule in rules):
+                yield name_key
+    if changed[kinds.POLICY] and register.policy.tags != Register(start).policy.tags:
+        yield from namings

@@ -1,0 +1,90 @@
+"""Rules of ownership, source systems and the policy."""
+
+from msgspec.structs import replace
+
+from governance.access.permissions import Permission, require
+from governance.chain.subjects import as_stored
+from governance.errors import UsageError
+from governance.ledger.append import Actor, append
+from governance.provenance import kinds
+from governance.provenance.acts import OwnerRule, Policy, System
+from governance.provenance.register import rule_key
+from governance.provenance.values import LEVELS
+from governance.provenance.vocabulary import ROLES
+from governance.stewardship.checking import require_party
+from governance.stewardship.people import latest_parties
+from governance.stewardship.recording import (
+    checked_reason,
+    checked_since,
+    checked_text,
+    draft,
+    hand_of,
+    registering,
+    require_unchanged,
+)
+from governance.text import in_quotes
+
+MAX_REVIEW_DAYS = 3660
+MAX_TAGS = 1000
+
+
+def set_owner_rule(actor: Actor, rule: OwnerRule, *, seen: int | None = None) -> OwnerRule:
+    """A rule is known by its two patterns and its role. This adds one, gives it to another party, or ends it."""
+    with registering(actor, Permission.ASSIGN) as register:
+        rule = replace(
+            rule,
+            namespace=as_stored(checked_text("The namespace's pattern", rule.namespace, required=True)),
+            name=as_stored(checked_text("The name's pattern", rule.name, required=True)),
+            since=checked_since(rule.since),
+            reason=checked_reason(rule.reason),
+            by=hand_of(actor),
+        )
+        if rule.role not in ROLES:
+            raise UsageError(f"The role must be one of: {', '.join(ROLES)}.")
+        require_party(latest_parties(register), rule.party)
+        versions = register.rules.get(rule_key(rule), [])
+        if rule.party is None and not versions:
+            raise UsageError("There is no such rule to end. A new rule needs a person or a team.")
+        require_unchanged(versions, seen, register)
+        append([draft(actor, kinds.OWNER_RULE, rule)])
+    return rule
+
+
+def describe_system(actor: Actor, system: System, *, seen: int | None = None) -> System:
+    """Any owner may add one. It shows in other owners' reports, so only they who added it, or an officer, change it."""
+    with registering(actor, Permission.EDIT) as register:
+        versions = register.systems.get(system.id, [])
+        if versions and versions[0].actor != actor.id:
+            require(actor, Permission.EDIT_ANY)
+        require_unchanged(versions, seen, register)
+        fields = ("api_version", "method", "frequency", "authority", "country")
+        system = replace(
+            system,
+            name=checked_text("The name", system.name, required=True),
+            since=checked_since(system.since),
+            reason=checked_reason(system.reason),
+            **{each: checked_text(f"The {each.replace('_', ' ')}", getattr(system, each)) for each in fields},
+        )
+        for key, others in register.systems.items():
+            if key != system.id and others[-1].value.name.casefold() == system.name.casefold():
+                raise UsageError(f"There is already a source system called {in_quotes(system.name)}.")
+        if not versions or system.since or replace(versions[-1].value, reason=system.reason, since=None) != system:
+            append([draft(actor, kinds.SYSTEM, system)])
+    return system
+
+
+def set_policy(actor: Actor, policy: Policy, *, seen: int | None = None) -> Policy:
+    with registering(actor, Permission.SET_POLICY) as register:
+        require_unchanged(register.policies, seen, register)
+        if not 1 <= policy.review_days <= MAX_REVIEW_DAYS:
+            raise UsageError(f"The time between reviews must be from 1 to {MAX_REVIEW_DAYS:,} days.")
+        if len(policy.tags) > MAX_TAGS or not set(policy.tags.values()) <= set(LEVELS):
+            raise UsageError(f"At most {MAX_TAGS:,} tags can be mapped, each to one of: {', '.join(LEVELS)}.")
+        tags = {
+            "=".join(part.strip() for part in checked_text("A tag", tag, required=True).lower().split("=", 1)): level
+            for tag, level in policy.tags.items()
+        }
+        policy = replace(policy, tags=dict(sorted(tags.items())), reason=checked_reason(policy.reason))
+        if replace(register.policy, reason=policy.reason) != policy:
+            append([draft(actor, kinds.POLICY, policy)])
+    return policy

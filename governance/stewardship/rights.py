@@ -1,0 +1,57 @@
+"""Which datasets an actor may edit. It is worked out from the facts, never from a list that may lag."""
+
+from collections import defaultdict
+
+from governance.access.permissions import Permission, denial, permissions_of
+from governance.chain.datasets import Dataset
+from governance.chain.history import Archive
+from governance.errors import DeniedError
+from governance.ledger.append import Actor
+from governance.lineage.names import Name
+from governance.stewardship.recording import hand_of
+from governance.text import in_quotes
+
+
+class Rights:
+    """An assignment is of one name. A producer can join names or rename a table, and that grants nobody anything."""
+
+    def __init__(self, actor: Actor, archive: Archive) -> None:
+        self._archive, self.permissions, self.hand = archive, permissions_of(actor), hand_of(actor)
+        self.parties = archive.register.with_teams(self.hand.person) if self.hand.person else set()
+
+    def require(self, permission: Permission) -> None:
+        if permission not in self.permissions:
+            raise DeniedError(denial(permission))
+
+    def editable_name(self, dataset: Dataset, preferred: Name) -> Name | None:
+        """A name under which the actor may edit it."""
+        if Permission.EDIT_ANY in self.permissions:
+            return preferred
+        mine, others = self._held(dataset)
+        if others or Permission.EDIT not in self.permissions:
+            return None
+        meant = (each for each in mine if self._archive.locate(each.key, self._archive.cut.at) is dataset)
+        return preferred if preferred in mine else next(meant, None)
+
+    def require_edit(self, dataset: Dataset, name: Name) -> None:
+        self.require(Permission.EDIT)
+        if (allowed := self.editable_name(dataset, name)) == name:
+            return
+        problem = f"You may not edit {in_quotes(name.name)}"
+        if allowed:
+            raise DeniedError(f"{problem} under that name. You were assigned it as {in_quotes(allowed.name)}.")
+        mine, others = self._held(dataset)
+        if mine and others:
+            raise DeniedError(
+                f"{problem}: it is one dataset with {in_quotes(others[0].name)}, which is someone else's. "
+                "A compliance officer can assign it anew, or declare the two distinct."
+            )
+        raise DeniedError(f"{problem}: no compliance officer has assigned it to you or to a team of yours.")
+
+    def _held(self, dataset: Dataset) -> tuple[list[Name], list[Name]]:
+        """Its names that are assigned to the actor, and those that are assigned only to others."""
+        holders: dict[Name, set[str]] = defaultdict(set)
+        for each in self._archive.history(dataset).ownership.holdings(self._archive.cut.at):
+            holders[each.name].add(each.party)
+        mine = sorted(name for name, parties in holders.items() if parties & self.parties)
+        return mine, sorted(holders.keys() - set(mine))
