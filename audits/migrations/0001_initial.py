@@ -1,39 +1,54 @@
+import uuid
 
 import django.db.models.deletion
-import uuid
 from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('governance', '0001_initial'),
+        ("governance", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Report',
+            name="Report",
             fields=[
-                ('id', models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
-                ('via', models.CharField(max_length=20)),
-                ('requested_at', models.DateTimeField(auto_now_add=True)),
-                ('format', models.CharField(choices=[('pdf', 'Pdf'), ('json', 'Json')], max_length=10)),
-                ('ledger_size', models.BigIntegerField()),
-                ('question', models.BinaryField(help_text="A `Question` as JSON. Names may hold NUL, which text columns can't.")),
-                ('status', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], db_index=True, default='queued', max_length=10)),
-                ('attempts', models.IntegerField(default=0)),
-                ('leased_until', models.DateTimeField(null=True)),
-                ('finished_at', models.DateTimeField(null=True)),
-                ('error', models.TextField(blank=True)),
-                ('file', models.CharField(blank=True, max_length=200)),
-                ('sha256', models.CharField(blank=True, max_length=64)),
-                ('findings', models.JSONField(help_text='How many there are of each severity.', null=True)),
-                ('requester', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='governance.account')),
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("via", models.CharField(max_length=20)),
+                ("requested_at", models.DateTimeField(auto_now_add=True)),
+                ("format", models.CharField(choices=[("pdf", "Pdf"), ("json", "Json")], max_length=10)),
+                ("ledger_size", models.BigIntegerField()),
+                (
+                    "question",
+                    models.BinaryField(help_text="A `Question` as JSON. Names may hold NUL, which text columns can't."),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("queued", "Queued"), ("running", "Running"), ("done", "Done"), ("failed", "Failed")],
+                        db_index=True,
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                ("attempts", models.IntegerField(default=0)),
+                ("leased_until", models.DateTimeField(null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(blank=True)),
+                ("file", models.CharField(blank=True, max_length=200)),
+                ("sha256", models.CharField(blank=True, max_length=64)),
+                ("findings", models.JSONField(help_text="How many there are of each severity.", null=True)),
+                (
+                    "requester",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="governance.account"
+                    ),
+                ),
             ],
             options={
-                'db_table': 'audit_report',
+                "db_table": "audit_report",
             },
         ),
     ]

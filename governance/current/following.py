@@ -13,10 +13,10 @@ from governance.ledger.bulk import chunks
 from governance.lineage.models import DatasetName, LinkFact, MentionFact, NoteFact
 from governance.lineage.names import Key, Name
 from governance.provenance import kinds
-from governance.provenance.acts import Exemption, Hand
+from governance.provenance.acts import Hand
 from governance.provenance.models import RegisterFact
 from governance.provenance.register import Register, covers
-from governance.provenance.wording import in_words
+from governance.provenance.wording import count_of, in_words
 from governance.text import counted, shorten, visible
 
 BY_PERSON, BY_FLOW, BY_EVENT = range(3)
@@ -80,14 +80,14 @@ def _request(register: Register, key: str) -> Iterator[models.Request]:
     parts, settled = register.request(key)
     if parts:
         first = parts[0].value
-        said = [each for part in parts for each in part.value.statements if not isinstance(each, Exemption)]
+        count = sum(count_of(each.value) for each in parts)
         example = f"{first.dataset.name}: {in_words(first.statements[0], register)}"
-        more = f", and more: {counted(len(said), 'change')} to {counted(len(parts), 'dataset')}"
+        more = f"; in all, {counted(count, 'change')} to {counted(len(parts), 'dataset')}"
         yield models.Request(
             id=key,
             asked_at=moment_of(parts[0].recorded_at),
             asked_by=visible(register.name_of(first.by)[0]),
-            summary=visible(shorten(example, 300) + more * (max(len(said), len(parts)) > 1)),
+            summary=visible(shorten(example, 300) + more * (count > 1)),
             reason=visible(first.reason),
             status=settled.value.outcome if settled else "waiting",
         )

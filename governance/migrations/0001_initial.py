@@ -1,618 +1,885 @@
-
 import django.db.models.deletion
-import governance.ledger.models
 from django.conf import settings
 from django.db import migrations, models
 
+import governance.ledger.models
+
 
 class Migration(migrations.Migration):
-
     initial = True
 
-    dependencies = [
-    ]
+    dependencies = []
 
     operations = [
         migrations.CreateModel(
-            name='ActorName',
+            name="ActorName",
             fields=[
-                ('pk', models.CompositePrimaryKey('entry', 'ordinal', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('entry', models.BigIntegerField()),
-                ('ordinal', models.IntegerField()),
-                ('actor', models.CharField(db_index=True, max_length=100)),
-                ('kind', models.CharField(max_length=20)),
-                ('name', models.TextField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "entry", "ordinal", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("entry", models.BigIntegerField()),
+                ("ordinal", models.IntegerField()),
+                ("actor", models.CharField(db_index=True, max_length=100)),
+                ("kind", models.CharField(max_length=20)),
+                ("name", models.TextField()),
             ],
             options={
-                'db_table': 'fact_actor',
+                "db_table": "fact_actor",
             },
         ),
         migrations.CreateModel(
-            name='Anchoring',
+            name="Anchoring",
             fields=[
-                ('pk', models.CompositePrimaryKey('entry', 'ordinal', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('entry', models.BigIntegerField()),
-                ('ordinal', models.IntegerField()),
-                ('time', models.BigIntegerField()),
-                ('size', models.BigIntegerField()),
-                ('holder', models.TextField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "entry", "ordinal", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("entry", models.BigIntegerField()),
+                ("ordinal", models.IntegerField()),
+                ("time", models.BigIntegerField()),
+                ("size", models.BigIntegerField()),
+                ("holder", models.TextField()),
             ],
             options={
-                'db_table': 'fact_anchoring',
+                "db_table": "fact_anchoring",
             },
         ),
         migrations.CreateModel(
-            name='Column',
+            name="Column",
             fields=[
-                ('id', models.CharField(max_length=32, primary_key=True, serialize=False)),
-                ('exact', models.BinaryField()),
-                ('name', models.TextField(verbose_name='column')),
-                ('order', models.CharField(help_text='The name, folded.', max_length=200)),
-                ('level', models.CharField(blank=True, choices=[('none', 'Not personal'), ('personal', 'Personal'), ('special', 'Special (Art. 9)'), ('criminal', 'Criminal (Art. 10)')], max_length=10)),
-                ('is_decided', models.BooleanField(verbose_name='decided by a person')),
+                ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("exact", models.BinaryField()),
+                ("name", models.TextField(verbose_name="column")),
+                ("order", models.CharField(help_text="The name, folded.", max_length=200)),
+                (
+                    "level",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("none", "Not personal"),
+                            ("personal", "Personal"),
+                            ("special", "Special (Art. 9)"),
+                            ("criminal", "Criminal (Art. 10)"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("is_decided", models.BooleanField(verbose_name="decided by a person")),
             ],
             options={
-                'db_table': 'current_column',
+                "db_table": "current_column",
             },
         ),
         migrations.CreateModel(
-            name='Content',
+            name="Content",
             fields=[
-                ('key', models.BinaryField(primary_key=True, serialize=False)),
-                ('body', models.BinaryField()),
+                ("key", models.BinaryField(primary_key=True, serialize=False)),
+                ("body", models.BinaryField()),
             ],
             options={
-                'db_table': 'fact_content',
+                "db_table": "fact_content",
             },
         ),
         migrations.CreateModel(
-            name='Cursor',
+            name="Cursor",
             fields=[
-                ('id', models.SmallIntegerField(primary_key=True, serialize=False)),
-                ('position', models.BigIntegerField()),
-                ('generation', models.BigIntegerField(help_text='Grows whenever facts are deleted.')),
-                ('version', models.IntegerField(help_text='Of the projection that made the facts.')),
+                ("id", models.SmallIntegerField(primary_key=True, serialize=False)),
+                ("position", models.BigIntegerField()),
+                ("generation", models.BigIntegerField(help_text="Grows whenever facts are deleted.")),
+                ("version", models.IntegerField(help_text="Of the projection that made the facts.")),
             ],
             options={
-                'db_table': 'ledger_cursor',
+                "db_table": "ledger_cursor",
             },
         ),
         migrations.CreateModel(
-            name='Dataset',
+            name="Dataset",
             fields=[
-                ('id', models.CharField(max_length=20, primary_key=True, serialize=False)),
-                ('exact', models.BinaryField()),
-                ('name', models.TextField()),
-                ('namespace', models.TextField()),
-                ('namespace_key', models.CharField(db_index=True, max_length=200)),
-                ('order', models.CharField(max_length=200)),
-                ('search', models.TextField(help_text='All of its names and owners, folded.')),
-                ('owner', models.TextField()),
-                ('level', models.CharField(blank=True, choices=[('none', 'Not personal'), ('personal', 'Personal'), ('special', 'Special (Art. 9)'), ('criminal', 'Criminal (Art. 10)')], help_text='The highest.', max_length=10)),
-                ('layer', models.CharField(blank=True, choices=[('source', 'Source'), ('bronze', 'Bronze'), ('silver', 'Silver'), ('gold', 'Gold')], max_length=10)),
-                ('kind', models.CharField(blank=True, choices=[('table', 'Table'), ('file', 'File'), ('upload', 'Spreadsheet or upload'), ('slide', 'Slide or document'), ('dashboard', 'Dashboard'), ('api', 'API'), ('model', 'ML model')], max_length=10)),
-                ('new_columns', models.IntegerField()),
-                ('confirmed', models.DateTimeField(null=True)),
-                ('turn', models.BigIntegerField()),
+                ("id", models.CharField(max_length=20, primary_key=True, serialize=False)),
+                ("exact", models.BinaryField()),
+                ("name", models.TextField()),
+                ("namespace", models.TextField()),
+                ("namespace_key", models.CharField(db_index=True, max_length=200)),
+                ("order", models.CharField(max_length=200)),
+                ("search", models.TextField(help_text="All of its names and owners, folded.")),
+                ("owner", models.TextField()),
+                (
+                    "level",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("none", "Not personal"),
+                            ("personal", "Personal"),
+                            ("special", "Special (Art. 9)"),
+                            ("criminal", "Criminal (Art. 10)"),
+                        ],
+                        help_text="The highest.",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "layer",
+                    models.CharField(
+                        blank=True,
+                        choices=[("source", "Source"), ("bronze", "Bronze"), ("silver", "Silver"), ("gold", "Gold")],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("table", "Table"),
+                            ("file", "File"),
+                            ("upload", "Spreadsheet or upload"),
+                            ("slide", "Slide or document"),
+                            ("dashboard", "Dashboard"),
+                            ("api", "API"),
+                            ("model", "ML model"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("new_columns", models.IntegerField()),
+                ("confirmed", models.DateTimeField(null=True)),
+                ("turn", models.BigIntegerField()),
             ],
             options={
-                'db_table': 'current_dataset',
+                "db_table": "current_dataset",
             },
         ),
         migrations.CreateModel(
-            name='DatasetName',
+            name="DatasetName",
             fields=[
-                ('key', models.BinaryField(primary_key=True, serialize=False)),
-                ('folded', models.BinaryField(db_index=True, help_text='The key of the name alone, without case or quotes.')),
-                ('text', models.BinaryField()),
+                ("key", models.BinaryField(primary_key=True, serialize=False)),
+                (
+                    "folded",
+                    models.BinaryField(db_index=True, help_text="The key of the name alone, without case or quotes."),
+                ),
+                ("text", models.BinaryField()),
             ],
             options={
-                'db_table': 'fact_name',
+                "db_table": "fact_name",
             },
         ),
         migrations.CreateModel(
-            name='Entry',
+            name="Entry",
             fields=[
-                ('index', governance.ledger.models.RowIdField(primary_key=True, serialize=False)),
-                ('recorded_at', models.BigIntegerField()),
-                ('kind', models.CharField(max_length=100)),
-                ('actor', models.CharField(max_length=100)),
-                ('commitment', models.BinaryField()),
-                ('leaf_hash', models.BinaryField()),
-                ('tag', models.BinaryField(help_text='Of the leaf hash and repeat digest, under a key that the database lacks.')),
-                ('repeat_digest', models.BinaryField(db_index=True, null=True)),
-                ('salt', models.BinaryField(null=True)),
-                ('payload', models.BinaryField(help_text='zstd', null=True)),
+                ("index", governance.ledger.models.RowIdField(primary_key=True, serialize=False)),
+                ("recorded_at", models.BigIntegerField()),
+                ("kind", models.CharField(max_length=100)),
+                ("actor", models.CharField(max_length=100)),
+                ("commitment", models.BinaryField()),
+                ("leaf_hash", models.BinaryField()),
+                (
+                    "tag",
+                    models.BinaryField(
+                        help_text="Of the leaf hash and repeat digest, under a key that the database lacks."
+                    ),
+                ),
+                ("repeat_digest", models.BinaryField(db_index=True, null=True)),
+                ("salt", models.BinaryField(null=True)),
+                ("payload", models.BinaryField(help_text="zstd", null=True)),
             ],
             options={
-                'db_table': 'ledger_entry',
+                "db_table": "ledger_entry",
             },
         ),
         migrations.CreateModel(
-            name='EventFact',
+            name="EventFact",
             fields=[
-                ('pk', models.CompositePrimaryKey('entry', 'ordinal', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('entry', models.BigIntegerField()),
-                ('ordinal', models.IntegerField()),
-                ('run', models.BinaryField(db_index=True, null=True)),
-                ('job', models.BinaryField(null=True)),
-                ('sql_for', models.BinaryField(help_text="The key of the parent's run id, if the event has SQL.", null=True)),
-                ('voice', models.BinaryField(help_text='The key of the source and its sender.')),
-                ('time', models.BigIntegerField()),
-                ('received', models.BigIntegerField()),
-                ('sender', models.CharField(max_length=100)),
-                ('state', models.CharField(max_length=8)),
-                ('flags', models.SmallIntegerField()),
-                ('content', models.BinaryField()),
-                ('detail', models.BinaryField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "entry", "ordinal", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("entry", models.BigIntegerField()),
+                ("ordinal", models.IntegerField()),
+                ("run", models.BinaryField(db_index=True, null=True)),
+                ("job", models.BinaryField(null=True)),
+                (
+                    "sql_for",
+                    models.BinaryField(help_text="The key of the parent's run id, if the event has SQL.", null=True),
+                ),
+                ("voice", models.BinaryField(help_text="The key of the source and its sender.")),
+                ("time", models.BigIntegerField()),
+                ("received", models.BigIntegerField()),
+                ("sender", models.CharField(max_length=100)),
+                ("state", models.CharField(max_length=8)),
+                ("flags", models.SmallIntegerField()),
+                ("content", models.BinaryField()),
+                ("detail", models.BinaryField()),
             ],
             options={
-                'db_table': 'fact_event',
+                "db_table": "fact_event",
             },
         ),
         migrations.CreateModel(
-            name='Feed',
+            name="Feed",
             fields=[
-                ('id', models.CharField(max_length=32, primary_key=True, serialize=False)),
-                ('source', models.CharField(db_index=True, max_length=20)),
+                ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("source", models.CharField(db_index=True, max_length=20)),
             ],
             options={
-                'db_table': 'current_feed',
+                "db_table": "current_feed",
             },
         ),
         migrations.CreateModel(
-            name='Follower',
+            name="Follower",
             fields=[
-                ('id', models.SmallIntegerField(primary_key=True, serialize=False)),
-                ('position', models.BigIntegerField()),
-                ('generation', models.BigIntegerField(help_text='Of the facts.')),
-                ('turn', models.BigIntegerField(help_text='Grows with each write.')),
+                ("id", models.SmallIntegerField(primary_key=True, serialize=False)),
+                ("position", models.BigIntegerField()),
+                ("generation", models.BigIntegerField(help_text="Of the facts.")),
+                ("turn", models.BigIntegerField(help_text="Grows with each write.")),
             ],
             options={
-                'db_table': 'current_follower',
+                "db_table": "current_follower",
             },
         ),
         migrations.CreateModel(
-            name='Head',
+            name="Head",
             fields=[
-                ('id', models.SmallIntegerField(primary_key=True, serialize=False)),
-                ('size', models.BigIntegerField()),
-                ('recorded_at', models.BigIntegerField()),
-                ('frontier', models.BinaryField()),
-                ('ledger_key', models.TextField()),
-                ('local_keys', models.BinaryField(help_text="A digest that tells whether a node holds this ledger's other keys.")),
+                ("id", models.SmallIntegerField(primary_key=True, serialize=False)),
+                ("size", models.BigIntegerField()),
+                ("recorded_at", models.BigIntegerField()),
+                ("frontier", models.BinaryField()),
+                ("ledger_key", models.TextField()),
+                (
+                    "local_keys",
+                    models.BinaryField(help_text="A digest that tells whether a node holds this ledger's other keys."),
+                ),
             ],
             options={
-                'db_table': 'ledger_head',
+                "db_table": "ledger_head",
             },
         ),
         migrations.CreateModel(
-            name='Holding',
+            name="Holding",
             fields=[
-                ('id', models.CharField(max_length=32, primary_key=True, serialize=False)),
-                ('party', models.CharField(db_index=True, max_length=32)),
-                ('claimed', models.CharField(db_index=True, help_text='Folded.', max_length=200)),
-                ('is_assigned', models.BooleanField(help_text='By an officer, and in force.')),
+                ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("party", models.CharField(db_index=True, max_length=32)),
+                ("claimed", models.CharField(db_index=True, help_text="Folded.", max_length=200)),
+                ("is_assigned", models.BooleanField(help_text="By an officer, and in force.")),
             ],
             options={
-                'db_table': 'current_holding',
+                "db_table": "current_holding",
             },
         ),
         migrations.CreateModel(
-            name='ImportFact',
+            name="ImportFact",
             fields=[
-                ('pk', models.CompositePrimaryKey('entry', 'ordinal', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('entry', models.BigIntegerField()),
-                ('ordinal', models.IntegerField()),
-                ('topic', models.BinaryField(db_index=True, help_text="The key of the entry's kind, its source and its dataset.")),
-                ('digest', models.BinaryField()),
-                ('extra', models.BinaryField(help_text='The digest of a part that the source gives only at times; else empty.')),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "entry", "ordinal", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("entry", models.BigIntegerField()),
+                ("ordinal", models.IntegerField()),
+                (
+                    "topic",
+                    models.BinaryField(
+                        db_index=True, help_text="The key of the entry's kind, its source and its dataset."
+                    ),
+                ),
+                ("digest", models.BinaryField()),
+                (
+                    "extra",
+                    models.BinaryField(
+                        help_text="The digest of a part that the source gives only at times; else empty."
+                    ),
+                ),
             ],
             options={
-                'db_table': 'fact_import',
+                "db_table": "fact_import",
             },
         ),
         migrations.CreateModel(
-            name='Link',
+            name="Link",
             fields=[
-                ('digest', models.CharField(help_text='SHA-256 of its key, which is never stored.', max_length=64, primary_key=True, serialize=False)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('expires_at', models.DateTimeField()),
+                (
+                    "digest",
+                    models.CharField(
+                        help_text="SHA-256 of its key, which is never stored.",
+                        max_length=64,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("expires_at", models.DateTimeField()),
             ],
             options={
-                'db_table': 'access_link',
+                "db_table": "access_link",
             },
         ),
         migrations.CreateModel(
-            name='LinkFact',
+            name="LinkFact",
             fields=[
-                ('pk', models.CompositePrimaryKey('entry', 'ordinal', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('entry', models.BigIntegerField()),
-                ('ordinal', models.IntegerField()),
-                ('kind', models.SmallIntegerField()),
-                ('name', models.BinaryField(db_index=True)),
-                ('other', models.BinaryField(db_index=True)),
-                ('time', models.BigIntegerField()),
-                ('run_id', models.BinaryField(null=True)),
-                ('job', models.BinaryField(null=True)),
-                ('source', models.BinaryField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "entry", "ordinal", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("entry", models.BigIntegerField()),
+                ("ordinal", models.IntegerField()),
+                ("kind", models.SmallIntegerField()),
+                ("name", models.BinaryField(db_index=True)),
+                ("other", models.BinaryField(db_index=True)),
+                ("time", models.BigIntegerField()),
+                ("run_id", models.BinaryField(null=True)),
+                ("job", models.BinaryField(null=True)),
+                ("source", models.BinaryField()),
             ],
             options={
-                'db_table': 'fact_link',
+                "db_table": "fact_link",
             },
         ),
         migrations.CreateModel(
-            name='Loss',
+            name="Loss",
             fields=[
-                ('pk', models.CompositePrimaryKey('entry', 'ordinal', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('entry', models.BigIntegerField()),
-                ('ordinal', models.IntegerField()),
-                ('redacted', models.BigIntegerField()),
-                ('dataset', models.BinaryField(db_index=True)),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "entry", "ordinal", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("entry", models.BigIntegerField()),
+                ("ordinal", models.IntegerField()),
+                ("redacted", models.BigIntegerField()),
+                ("dataset", models.BinaryField(db_index=True)),
             ],
             options={
-                'db_table': 'fact_loss',
+                "db_table": "fact_loss",
             },
         ),
         migrations.CreateModel(
-            name='MentionFact',
+            name="MentionFact",
             fields=[
-                ('pk', models.CompositePrimaryKey('entry', 'ordinal', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('entry', models.BigIntegerField()),
-                ('ordinal', models.IntegerField()),
-                ('name', models.BinaryField()),
-                ('role', models.SmallIntegerField()),
-                ('time', models.BigIntegerField()),
-                ('plausible', models.BooleanField(help_text='Its time lies no more than a day after its receipt.')),
-                ('run_id', models.BinaryField(null=True)),
-                ('job', models.BinaryField(null=True)),
-                ('content', models.BinaryField()),
-                ('detail', models.BinaryField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "entry", "ordinal", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("entry", models.BigIntegerField()),
+                ("ordinal", models.IntegerField()),
+                ("name", models.BinaryField()),
+                ("role", models.SmallIntegerField()),
+                ("time", models.BigIntegerField()),
+                ("plausible", models.BooleanField(help_text="Its time lies no more than a day after its receipt.")),
+                ("run_id", models.BinaryField(null=True)),
+                ("job", models.BinaryField(null=True)),
+                ("content", models.BinaryField()),
+                ("detail", models.BinaryField()),
             ],
             options={
-                'db_table': 'fact_mention',
+                "db_table": "fact_mention",
             },
         ),
         migrations.CreateModel(
-            name='Naming',
+            name="Naming",
             fields=[
-                ('key', models.BinaryField(primary_key=True, serialize=False)),
+                ("key", models.BinaryField(primary_key=True, serialize=False)),
             ],
             options={
-                'db_table': 'current_naming',
+                "db_table": "current_naming",
             },
         ),
         migrations.CreateModel(
-            name='NoteFact',
+            name="NoteFact",
             fields=[
-                ('pk', models.CompositePrimaryKey('entry', 'ordinal', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('entry', models.BigIntegerField()),
-                ('ordinal', models.IntegerField()),
-                ('name', models.BinaryField(db_index=True)),
-                ('kind', models.SmallIntegerField()),
-                ('time', models.BigIntegerField(help_text='When the name meant the dataset that this is about.')),
-                ('received', models.BigIntegerField()),
-                ('sender', models.CharField(max_length=100)),
-                ('body', models.BinaryField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "entry", "ordinal", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("entry", models.BigIntegerField()),
+                ("ordinal", models.IntegerField()),
+                ("name", models.BinaryField(db_index=True)),
+                ("kind", models.SmallIntegerField()),
+                ("time", models.BigIntegerField(help_text="When the name meant the dataset that this is about.")),
+                ("received", models.BigIntegerField()),
+                ("sender", models.CharField(max_length=100)),
+                ("body", models.BinaryField()),
             ],
             options={
-                'db_table': 'fact_note',
+                "db_table": "fact_note",
             },
         ),
         migrations.CreateModel(
-            name='OwnerRule',
+            name="OwnerRule",
             fields=[
-                ('id', models.CharField(max_length=32, primary_key=True, serialize=False)),
-                ('namespace', models.TextField()),
-                ('name', models.TextField()),
-                ('role', models.CharField(choices=[('accountable', 'Accountable owner'), ('steward', 'Steward'), ('technical', 'Technical owner')], max_length=20)),
-                ('since', models.DateTimeField()),
+                ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("namespace", models.TextField()),
+                ("name", models.TextField()),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("accountable", "Accountable owner"),
+                            ("steward", "Steward"),
+                            ("technical", "Technical owner"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("since", models.DateTimeField()),
             ],
             options={
-                'verbose_name': 'ownership rule',
-                'db_table': 'current_rule',
+                "verbose_name": "ownership rule",
+                "db_table": "current_rule",
             },
         ),
         migrations.CreateModel(
-            name='Party',
+            name="Party",
             fields=[
-                ('id', models.CharField(max_length=32, primary_key=True, serialize=False)),
-                ('kind', models.CharField(choices=[('person', 'Person'), ('team', 'Team')], max_length=10)),
-                ('name', models.TextField()),
-                ('title', models.TextField()),
-                ('contact', models.TextField()),
-                ('has_left', models.BooleanField()),
+                ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("kind", models.CharField(choices=[("person", "Person"), ("team", "Team")], max_length=10)),
+                ("name", models.TextField()),
+                ("title", models.TextField()),
+                ("contact", models.TextField()),
+                ("has_left", models.BooleanField()),
             ],
             options={
-                'verbose_name': 'person or team',
-                'verbose_name_plural': 'people and teams',
-                'db_table': 'current_party',
+                "verbose_name": "person or team",
+                "verbose_name_plural": "people and teams",
+                "db_table": "current_party",
             },
         ),
         migrations.CreateModel(
-            name='PolicyChange',
+            name="PolicyChange",
             fields=[
-                ('entry', models.BigIntegerField(primary_key=True, serialize=False)),
-                ('changed_at', models.DateTimeField(verbose_name='changed')),
-                ('changed_by', models.TextField()),
-                ('second_person', models.BooleanField(verbose_name='second person approves')),
-                ('review_days', models.IntegerField(verbose_name='days between reviews')),
-                ('reason', models.TextField()),
+                ("entry", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("changed_at", models.DateTimeField(verbose_name="changed")),
+                ("changed_by", models.TextField()),
+                ("second_person", models.BooleanField(verbose_name="second person approves")),
+                ("review_days", models.IntegerField(verbose_name="days between reviews")),
+                ("reason", models.TextField()),
             ],
             options={
-                'verbose_name_plural': 'policy',
-                'db_table': 'current_policy',
+                "verbose_name_plural": "policy",
+                "db_table": "current_policy",
             },
         ),
         migrations.CreateModel(
-            name='Redaction',
+            name="Redaction",
             fields=[
-                ('entry', governance.ledger.models.RowIdField(primary_key=True, serialize=False)),
-                ('by_entry', models.BigIntegerField()),
+                ("entry", governance.ledger.models.RowIdField(primary_key=True, serialize=False)),
+                ("by_entry", models.BigIntegerField()),
             ],
             options={
-                'db_table': 'ledger_redaction',
+                "db_table": "ledger_redaction",
             },
         ),
         migrations.CreateModel(
-            name='RefusalFact',
+            name="RefusalFact",
             fields=[
-                ('pk', models.CompositePrimaryKey('entry', 'ordinal', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('entry', models.BigIntegerField()),
-                ('ordinal', models.IntegerField()),
-                ('dataset', models.BinaryField(db_index=True, null=True)),
-                ('received', models.BigIntegerField()),
-                ('count', models.IntegerField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "entry", "ordinal", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("entry", models.BigIntegerField()),
+                ("ordinal", models.IntegerField()),
+                ("dataset", models.BinaryField(db_index=True, null=True)),
+                ("received", models.BigIntegerField()),
+                ("count", models.IntegerField()),
             ],
             options={
-                'db_table': 'fact_refusal',
+                "db_table": "fact_refusal",
             },
         ),
         migrations.CreateModel(
-            name='RegisterFact',
+            name="RegisterFact",
             fields=[
-                ('pk', models.CompositePrimaryKey('entry', 'ordinal', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('entry', models.BigIntegerField()),
-                ('ordinal', models.IntegerField()),
-                ('kind', models.CharField(max_length=40)),
-                ('key', models.CharField(help_text='Facts with one kind and key are about one thing.', max_length=64)),
-                ('actor', models.CharField(max_length=100)),
-                ('recorded_at', models.BigIntegerField()),
-                ('body', models.BinaryField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "entry", "ordinal", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("entry", models.BigIntegerField()),
+                ("ordinal", models.IntegerField()),
+                ("kind", models.CharField(max_length=40)),
+                ("key", models.CharField(help_text="Facts with one kind and key are about one thing.", max_length=64)),
+                ("actor", models.CharField(max_length=100)),
+                ("recorded_at", models.BigIntegerField()),
+                ("body", models.BinaryField()),
             ],
             options={
-                'db_table': 'fact_register',
+                "db_table": "fact_register",
             },
         ),
         migrations.CreateModel(
-            name='Request',
+            name="Request",
             fields=[
-                ('id', models.CharField(max_length=32, primary_key=True, serialize=False)),
-                ('asked_at', models.DateTimeField(verbose_name='asked')),
-                ('asked_by', models.TextField()),
-                ('summary', models.TextField(verbose_name='change')),
-                ('reason', models.TextField()),
-                ('status', models.CharField(choices=[('waiting', 'Waiting'), ('approved', 'Approved'), ('declined', 'Declined'), ('withdrawn', 'Withdrawn')], db_index=True, max_length=10)),
+                ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("asked_at", models.DateTimeField(verbose_name="asked")),
+                ("asked_by", models.TextField()),
+                ("summary", models.TextField(verbose_name="change")),
+                ("reason", models.TextField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("approved", "Approved"),
+                            ("declined", "Declined"),
+                            ("withdrawn", "Withdrawn"),
+                        ],
+                        db_index=True,
+                        max_length=10,
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'approval',
-                'db_table': 'current_request',
+                "verbose_name": "approval",
+                "db_table": "current_request",
             },
         ),
         migrations.CreateModel(
-            name='SetAside',
+            name="SetAside",
             fields=[
-                ('pk', models.CompositePrimaryKey('entry', 'ordinal', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('entry', models.BigIntegerField()),
-                ('ordinal', models.IntegerField()),
-                ('reason', models.TextField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "entry", "ordinal", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("entry", models.BigIntegerField()),
+                ("ordinal", models.IntegerField()),
+                ("reason", models.TextField()),
             ],
             options={
-                'db_table': 'fact_set_aside',
+                "db_table": "fact_set_aside",
             },
         ),
         migrations.CreateModel(
-            name='SignedCheckpoint',
+            name="SignedCheckpoint",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('size', models.BigIntegerField()),
-                ('note', models.TextField()),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("size", models.BigIntegerField()),
+                ("note", models.TextField()),
             ],
             options={
-                'db_table': 'ledger_checkpoint',
+                "db_table": "ledger_checkpoint",
             },
         ),
         migrations.CreateModel(
-            name='Stale',
+            name="Stale",
             fields=[
-                ('key', models.BinaryField(primary_key=True, serialize=False)),
-                ('due', models.BigIntegerField(help_text='An instant; or a small number, of which the least is the most urgent.')),
-                ('turn', models.BigIntegerField()),
+                ("key", models.BinaryField(primary_key=True, serialize=False)),
+                (
+                    "due",
+                    models.BigIntegerField(
+                        help_text="An instant; or a small number, of which the least is the most urgent."
+                    ),
+                ),
+                ("turn", models.BigIntegerField()),
             ],
             options={
-                'db_table': 'current_stale',
+                "db_table": "current_stale",
             },
         ),
         migrations.CreateModel(
-            name='Suggestion',
+            name="Suggestion",
             fields=[
-                ('id', models.CharField(help_text='Of what it proposes, and for which dataset.', max_length=32, primary_key=True, serialize=False)),
-                ('exact', models.BinaryField()),
-                ('column', models.TextField()),
-                ('order', models.CharField(max_length=200)),
-                ('level', models.CharField(choices=[('none', 'Not personal'), ('personal', 'Personal'), ('special', 'Special (Art. 9)'), ('criminal', 'Criminal (Art. 10)')], max_length=10)),
-                ('source', models.CharField(choices=[('tag', "Producer's tag"), ('lineage', 'Lineage'), ('name', 'Name')], max_length=10)),
-                ('reason', models.TextField()),
+                (
+                    "id",
+                    models.CharField(
+                        help_text="Of what it proposes, and for which dataset.",
+                        max_length=32,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("exact", models.BinaryField()),
+                ("column", models.TextField()),
+                ("order", models.CharField(max_length=200)),
+                (
+                    "level",
+                    models.CharField(
+                        choices=[
+                            ("none", "Not personal"),
+                            ("personal", "Personal"),
+                            ("special", "Special (Art. 9)"),
+                            ("criminal", "Criminal (Art. 10)"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[("tag", "Producer's tag"), ("lineage", "Lineage"), ("name", "Name")], max_length=10
+                    ),
+                ),
+                ("reason", models.TextField()),
             ],
             options={
-                'db_table': 'current_suggestion',
+                "db_table": "current_suggestion",
             },
         ),
         migrations.CreateModel(
-            name='System',
+            name="System",
             fields=[
-                ('id', models.CharField(max_length=32, primary_key=True, serialize=False)),
-                ('name', models.TextField()),
-                ('method', models.TextField(verbose_name='ingestion method')),
-                ('authority', models.TextField(verbose_name='authority or contract')),
-                ('country', models.TextField()),
+                ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("name", models.TextField()),
+                ("method", models.TextField(verbose_name="ingestion method")),
+                ("authority", models.TextField(verbose_name="authority or contract")),
+                ("country", models.TextField()),
             ],
             options={
-                'verbose_name': 'source system',
-                'db_table': 'current_system',
+                "verbose_name": "source system",
+                "db_table": "current_system",
             },
         ),
         migrations.CreateModel(
-            name='Token',
+            name="Token",
             fields=[
-                ('id', models.CharField(max_length=12, primary_key=True, serialize=False)),
-                ('digest', models.CharField(help_text='SHA-256 of the token, which is never stored.', max_length=64, unique=True)),
-                ('scopes', models.CharField(help_text='Separated by spaces.', max_length=200)),
-                ('job_namespaces', models.JSONField(default=list, help_text='None means any.')),
-                ('dataset_namespaces', models.JSONField(default=list, help_text='None means any.')),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('revoked_at', models.DateTimeField(null=True)),
+                ("id", models.CharField(max_length=12, primary_key=True, serialize=False)),
+                (
+                    "digest",
+                    models.CharField(
+                        help_text="SHA-256 of the token, which is never stored.", max_length=64, unique=True
+                    ),
+                ),
+                ("scopes", models.CharField(help_text="Separated by spaces.", max_length=200)),
+                ("job_namespaces", models.JSONField(default=list, help_text="None means any.")),
+                ("dataset_namespaces", models.JSONField(default=list, help_text="None means any.")),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("revoked_at", models.DateTimeField(null=True)),
             ],
             options={
-                'db_table': 'access_token',
+                "db_table": "access_token",
             },
         ),
         migrations.CreateModel(
-            name='TreeNode',
+            name="TreeNode",
             fields=[
-                ('id', governance.ledger.models.RowIdField(help_text='See `node_id`.', primary_key=True, serialize=False)),
-                ('digest', models.BinaryField()),
+                (
+                    "id",
+                    governance.ledger.models.RowIdField(help_text="See `node_id`.", primary_key=True, serialize=False),
+                ),
+                ("digest", models.BinaryField()),
             ],
             options={
-                'db_table': 'ledger_node',
+                "db_table": "ledger_node",
             },
         ),
         migrations.CreateModel(
-            name='Account',
+            name="Account",
             fields=[
-                ('actor', models.CharField(max_length=32, primary_key=True, serialize=False)),
-                ('kind', models.CharField(choices=[('producer', 'Producer'), ('os-user', 'Os User'), ('user', 'User')], max_length=20)),
-                ('name', models.CharField(max_length=200)),
+                ("actor", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("producer", "Producer"), ("os-user", "Os User"), ("user", "User")], max_length=20
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
             ],
             options={
-                'db_table': 'access_account',
-                'constraints': [models.UniqueConstraint(fields=('kind', 'name'), name='access_account_name')],
+                "db_table": "access_account",
+                "constraints": [models.UniqueConstraint(fields=("kind", "name"), name="access_account_name")],
             },
         ),
         migrations.CreateModel(
-            name='User',
+            name="User",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('password', models.CharField(max_length=128, verbose_name='password')),
-                ('last_login', models.DateTimeField(blank=True, null=True, verbose_name='last login')),
-                ('username', models.CharField(max_length=150, unique=True)),
-                ('email', models.EmailField(blank=True, max_length=254)),
-                ('roles', models.CharField(blank=True, help_text='Separated by spaces.', max_length=200)),
-                ('party', models.CharField(db_index=True, help_text="The id of the person whom owners' lists name.", max_length=32)),
-                ('is_active', models.BooleanField(default=True, verbose_name='active')),
-                ('subject', models.CharField(blank=True, help_text="SHA-256 of their single sign-on's issuer and id.", max_length=64)),
-                ('account', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='user', to='governance.account')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
+                ("username", models.CharField(max_length=150, unique=True)),
+                ("email", models.EmailField(blank=True, max_length=254)),
+                ("roles", models.CharField(blank=True, help_text="Separated by spaces.", max_length=200)),
+                (
+                    "party",
+                    models.CharField(
+                        db_index=True, help_text="The id of the person whom owners' lists name.", max_length=32
+                    ),
+                ),
+                ("is_active", models.BooleanField(default=True, verbose_name="active")),
+                (
+                    "subject",
+                    models.CharField(
+                        blank=True, help_text="SHA-256 of their single sign-on's issuer and id.", max_length=64
+                    ),
+                ),
+                (
+                    "account",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="user", to="governance.account"
+                    ),
+                ),
             ],
             options={
-                'db_table': 'access_user',
+                "db_table": "access_user",
             },
         ),
         migrations.CreateModel(
-            name='Outflow',
+            name="Outflow",
             fields=[
-                ('dataset', models.OneToOneField(db_constraint=False, on_delete=django.db.models.deletion.DO_NOTHING, primary_key=True, related_name='+', serialize=False, to='governance.dataset')),
-                ('exact', models.BinaryField()),
+                (
+                    "dataset",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="governance.dataset",
+                    ),
+                ),
+                ("exact", models.BinaryField()),
             ],
             options={
-                'db_table': 'current_outflow',
+                "db_table": "current_outflow",
             },
         ),
         migrations.AddIndex(
-            model_name='dataset',
-            index=models.Index(fields=['order', 'id'], name='current_dataset_order'),
+            model_name="dataset",
+            index=models.Index(fields=["order", "id"], name="current_dataset_order"),
         ),
         migrations.AddField(
-            model_name='column',
-            name='dataset',
-            field=models.ForeignKey(db_constraint=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='columns', to='governance.dataset'),
+            model_name="column",
+            name="dataset",
+            field=models.ForeignKey(
+                db_constraint=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="columns",
+                to="governance.dataset",
+            ),
         ),
         migrations.AddIndex(
-            model_name='entry',
-            index=models.Index(condition=models.Q(('kind', 'openlineage.event'), _negated=True), fields=['kind'], name='ledger_entry_other_kinds'),
+            model_name="entry",
+            index=models.Index(
+                condition=models.Q(("kind", "openlineage.event"), _negated=True),
+                fields=["kind"],
+                name="ledger_entry_other_kinds",
+            ),
         ),
         migrations.AddIndex(
-            model_name='eventfact',
-            index=models.Index(fields=['job', 'time'], name='fact_event_job'),
+            model_name="eventfact",
+            index=models.Index(fields=["job", "time"], name="fact_event_job"),
         ),
         migrations.AddIndex(
-            model_name='eventfact',
-            index=models.Index(fields=['voice', 'entry'], name='fact_event_voice'),
+            model_name="eventfact",
+            index=models.Index(fields=["voice", "entry"], name="fact_event_voice"),
         ),
         migrations.AddIndex(
-            model_name='eventfact',
-            index=models.Index(condition=models.Q(('sql_for__isnull', False)), fields=['sql_for'], name='fact_event_sql_for'),
+            model_name="eventfact",
+            index=models.Index(
+                condition=models.Q(("sql_for__isnull", False)), fields=["sql_for"], name="fact_event_sql_for"
+            ),
         ),
         migrations.AddField(
-            model_name='feed',
-            name='dataset',
-            field=models.ForeignKey(db_constraint=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='feeds', to='governance.dataset'),
+            model_name="feed",
+            name="dataset",
+            field=models.ForeignKey(
+                db_constraint=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="feeds",
+                to="governance.dataset",
+            ),
         ),
         migrations.AddField(
-            model_name='holding',
-            name='dataset',
-            field=models.ForeignKey(db_constraint=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='holdings', to='governance.dataset'),
+            model_name="holding",
+            name="dataset",
+            field=models.ForeignKey(
+                db_constraint=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="holdings",
+                to="governance.dataset",
+            ),
         ),
         migrations.AddField(
-            model_name='link',
-            name='user',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='links', to=settings.AUTH_USER_MODEL),
+            model_name="link",
+            name="user",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="links",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
         migrations.AddIndex(
-            model_name='mentionfact',
-            index=models.Index(fields=['name', 'time'], name='fact_mention_name'),
+            model_name="mentionfact",
+            index=models.Index(fields=["name", "time"], name="fact_mention_name"),
         ),
         migrations.AddField(
-            model_name='naming',
-            name='dataset',
-            field=models.ForeignKey(db_constraint=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='namings', to='governance.dataset'),
+            model_name="naming",
+            name="dataset",
+            field=models.ForeignKey(
+                db_constraint=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="namings",
+                to="governance.dataset",
+            ),
         ),
         migrations.AddField(
-            model_name='ownerrule',
-            name='party',
-            field=models.ForeignKey(db_constraint=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='governance.party'),
+            model_name="ownerrule",
+            name="party",
+            field=models.ForeignKey(
+                db_constraint=False,
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="governance.party",
+            ),
         ),
         migrations.AddIndex(
-            model_name='registerfact',
-            index=models.Index(fields=['kind', 'key'], name='fact_register_key'),
+            model_name="registerfact",
+            index=models.Index(fields=["kind", "key"], name="fact_register_key"),
         ),
         migrations.AddIndex(
-            model_name='signedcheckpoint',
-            index=models.Index(fields=['size'], name='ledger_checkpoint_size'),
+            model_name="signedcheckpoint",
+            index=models.Index(fields=["size"], name="ledger_checkpoint_size"),
         ),
         migrations.AddIndex(
-            model_name='stale',
-            index=models.Index(fields=['due', 'turn'], name='current_stale_due'),
+            model_name="stale",
+            index=models.Index(fields=["due", "turn"], name="current_stale_due"),
         ),
         migrations.AddField(
-            model_name='suggestion',
-            name='dataset',
-            field=models.ForeignKey(db_constraint=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='suggestions', to='governance.dataset'),
+            model_name="suggestion",
+            name="dataset",
+            field=models.ForeignKey(
+                db_constraint=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="suggestions",
+                to="governance.dataset",
+            ),
         ),
         migrations.AddField(
-            model_name='token',
-            name='account',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='tokens', to='governance.account'),
+            model_name="token",
+            name="account",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="tokens", to="governance.account"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='user',
-            constraint=models.UniqueConstraint(condition=models.Q(('is_active', True)), fields=('party',), name='access_user_party'),
+            model_name="user",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("is_active", True)), fields=("party",), name="access_user_party"
+            ),
         ),
         migrations.AddIndex(
-            model_name='column',
-            index=models.Index(fields=['order', 'id'], name='current_column_order'),
+            model_name="column",
+            index=models.Index(fields=["order", "id"], name="current_column_order"),
         ),
         migrations.AddIndex(
-            model_name='suggestion',
-            index=models.Index(fields=['order', 'id'], name='current_suggestion_order'),
+            model_name="suggestion",
+            index=models.Index(fields=["order", "id"], name="current_suggestion_order"),
         ),
     ]

@@ -75,6 +75,12 @@ def _said(statement: acts.Statement, since: datetime, register: Register) -> Sai
     return Said(kind=type(statement).__name__.lower(), text=in_words(statement, register), since=since)
 
 
+def count_of(act: acts.Decided) -> int:
+    """As its author would count: all that it says about one column's label is one change."""
+    by_column = acts.Label | acts.Rejection | acts.Exemption
+    return len({each.column if isinstance(each, by_column) else (each.topic, each.since) for each in act.statements})
+
+
 def is_same_person(one: acts.Hand, other: acts.Hand) -> bool:
     return one.actor == other.actor or (one.person is not None and one.person == other.person)
 

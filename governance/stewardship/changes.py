@@ -6,6 +6,7 @@ from typing import NamedTuple
 from governance.errors import UsageError
 from governance.lineage.names import Name
 from governance.provenance.acts import AnyStatement, Decided
+from governance.provenance.wording import count_of
 from governance.text import counted, in_quotes
 
 _MOST_LISTED = 20
@@ -26,7 +27,7 @@ class Outcome(NamedTuple):
     @property
     def summary(self) -> str:
         def counts(acts: list[Decided]) -> str:
-            changes = counted(sum(len(each.statements) for each in acts), "change")
+            changes = counted(sum(count_of(each) for each in acts), "change")
             return f"{changes} to {counted(len(acts), 'dataset')}"
 
         parts = [f"Recorded {counts(self.applied)}."] * bool(self.applied)
