@@ -9,15 +9,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from audits.api.serializers import ReportRequestSerializer, ReportSerializer
+from audits.api.serializers import ReportListSerializer, ReportPageSerializer, ReportRequestSerializer, ReportSerializer
 from audits.reports.models import Report
 from audits.reports.requests import Question, download, request_report, visible_to
 from audits.reports.tasks import wake
 from governance.access.permissions import Permission
 from governance.access.routes import Rule
 from governance.api.access import actor_of
-from governance.api.bodies import read_small_json
-from governance.api.errors import ErrorSerializer, StatusError
+from governance.api.errors import ErrorSerializer
 from governance.chain.cut import Cut
 from governance.chain.subjects import UnknownSubjectError
 
@@ -25,16 +24,21 @@ _ERRORS = dict.fromkeys((401, 403, 404, 503), ErrorSerializer)
 
 
 class ReportsView(APIView):
-    rule = Rule.of(Permission.REQUEST_REPORT)
+    rule = Rule(Permission.FETCH_REPORT, Permission.REQUEST_REPORT)
+
+    @extend_schema(
+        operation_id="reports_list", parameters=[ReportPageSerializer], responses={200: ReportListSerializer, **_ERRORS}
+    )
+    def get(self, request: Request) -> Response:
+        """The reports that you may fetch, newest first."""
+        page, reports = ReportPageSerializer.read(request), visible_to(actor_of(request))
+        shown = reports.order_by("-requested_at", "id")[page["offset"] : page["offset"] + page["limit"]]
+        return Response(ReportListSerializer({"count": reports.count(), "results": shown}).data)
 
     @extend_schema(request=ReportRequestSerializer, responses={202: ReportSerializer, 400: ErrorSerializer, **_ERRORS})
     def post(self, request: Request) -> Response:
         """Ask for a report. Poll its `url` until the `status` is `done` or `failed`."""
-        if not isinstance(body := read_small_json(request), dict):
-            raise StatusError(400, "The body must be a JSON object.")
-        form = ReportRequestSerializer(data=body)
-        form.is_valid(raise_exception=True)
-        asked = {"paper": settings.CUSTODY_PAPER, **form.validated_data}
+        asked = {"paper": settings.CUSTODY_PAPER, **ReportRequestSerializer.read(request)}
         cut = Cut.of(asked.pop("at", None), asked.pop("ledger_size", None))
         file_format = Report.Format(asked.pop("format"))
         try:
@@ -51,8 +55,8 @@ class ReportView(APIView):
 
     @extend_schema(responses={200: ReportSerializer, **_ERRORS})
     def get(self, request: Request, report_id: UUID) -> Response:
-        """The state of a report that this token's producer asked for."""
-        return Response(ReportSerializer(_own_report(request, report_id)).data)
+        """The state of a report."""
+        return Response(ReportSerializer(visible_report(request, report_id)).data)
 
 
 class DownloadView(APIView):
@@ -69,14 +73,11 @@ class DownloadView(APIView):
     )
     def get(self, request: Request, report_id: UUID) -> FileResponse:
         """The finished file. The ledger records each download."""
-        report = _own_report(request, report_id)
-        if report.status != Report.Status.DONE:
-            raise StatusError(409, f"The report is {report.status}. {report.error}".strip())
-        name = f"custody-report-{report.id}.{report.format}"
-        return FileResponse(download(actor_of(request), report), as_attachment=True, filename=name)
+        report = visible_report(request, report_id)
+        return FileResponse(download(actor_of(request), report), as_attachment=True, filename=report.file_name)
 
 
-def _own_report(request: Request, report_id: UUID) -> Report:
+def visible_report(request: Request, report_id: UUID) -> Report:
     if (report := visible_to(actor_of(request)).filter(id=report_id).first()) is None:
-        raise NotFound("You have asked for no report with this id.")
+        raise NotFound("No report that you may fetch has this id.")
     return report

@@ -9,6 +9,7 @@ from rest_framework import serializers
 
 from audits.reports.models import Report
 from audits.reports.requests import MAX_PURPOSE, question_of
+from governance.api.strict import StrictSerializer
 from governance.instants import Instant, moment_of, read_moment
 
 
@@ -36,7 +37,7 @@ class MomentField(NameField):
             raise serializers.ValidationError(str(error)) from None
 
 
-class ReportRequestSerializer(serializers.Serializer[Any]):
+class ReportRequestSerializer(StrictSerializer):
     subject = NameField(help_text="A dataset's name, as it was sent.")
     namespace = NameField(required=False, allow_null=True, help_text="Needed where the name is in more than one.")
     at = MomentField(end_of_day=True, help_text="ISO 8601. A date means the end of that day. Default: now.")
@@ -48,12 +49,6 @@ class ReportRequestSerializer(serializers.Serializer[Any]):
     paper = serializers.ChoiceField(("a4", "letter"), required=False)
     purpose = serializers.CharField(required=False, allow_null=True, max_length=MAX_PURPOSE)
     supersedes = serializers.UUIDField(required=False, allow_null=True)
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        """A misspelt `at` must not quietly give a report about today."""
-        if unknown := sorted(self.initial_data.keys() - self.fields.keys()):
-            raise serializers.ValidationError({each[:100]: "There is no such field." for each in unknown[:10]})
-        return attrs
 
 
 class ReportSerializer(serializers.Serializer[Any]):
@@ -86,3 +81,13 @@ class ReportSerializer(serializers.Serializer[Any]):
             "url": reverse("report", args=[instance.id]),
             "download_url": reverse("report-download", args=[instance.id]) if is_done else None,
         }
+
+
+class ReportPageSerializer(StrictSerializer):
+    limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)
+    offset = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
+
+
+class ReportListSerializer(serializers.Serializer[Any]):
+    count = serializers.IntegerField()
+    results = ReportSerializer(many=True)

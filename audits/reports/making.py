@@ -34,7 +34,11 @@ from governance.ledger.record import record
 EARLIER_REPORTS = 20
 """How many earlier reports' checkpoints a report proves itself consistent with."""
 
-_REQUESTER = {Account.Kind.OS_USER: "operating-system user", Account.Kind.PRODUCER: "API token"}
+_REQUESTER = {
+    Account.Kind.OS_USER: "operating-system user",
+    Account.Kind.PRODUCER: "API token",
+    Account.Kind.USER: "user",
+}
 
 
 def make(report: Report) -> None:

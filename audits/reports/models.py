@@ -2,7 +2,7 @@ import uuid
 
 from django.db import models
 
-from governance.access.models import Account
+from governance.access.models import Account, User
 
 
 class Report(models.Model):
@@ -38,3 +38,19 @@ class Report(models.Model):
 
     class Meta:
         db_table = "audit_report"
+
+    @property
+    def file_name(self) -> str:
+        return f"custody-report-{self.id}.{self.format}"
+
+
+class Release(models.Model):
+    """Lets one auditor fetch one report."""
+
+    report = models.ForeignKey(Report, on_delete=models.CASCADE, related_name="releases")
+    auditor = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    released_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        db_table = "audit_release"
+        constraints = [models.UniqueConstraint(fields=["report", "auditor"], name="audit_release_once")]

@@ -11,12 +11,13 @@ from django.db.models import QuerySet
 
 from audits.reports.kinds import DOWNLOADED, Downloaded
 from audits.reports.models import Report
+from governance.access.permissions import AS_USER, Permission, permissions_of, require
 from governance.chain.cut import Cut
 from governance.chain.history import Archive
 from governance.chain.subjects import find_name
-from governance.errors import BusyError, RefusalError, UsageError
+from governance.errors import BusyError, ConflictError, DeniedError, RefusalError, UsageError
 from governance.instants import Instant
-from governance.ledger.append import Actor
+from governance.ledger.append import Actor, ledger_lock
 from governance.ledger.projector import read_facts
 from governance.ledger.record import record
 
@@ -42,12 +43,20 @@ def question_of(report: Report) -> Question:
 
 
 def visible_to(actor: Actor) -> QuerySet[Report]:
-    """A token sees its own producer's reports. Whoever can run the command can read the files anyway."""
-    return Report.objects.filter(requester_id=actor.id) if actor.via == "http" else Report.objects.all()
+    """An officer sees all, an auditor those released to them, and a producer its own."""
+    granted = permissions_of(actor)
+    if Permission.READ_ALL_REPORTS in granted:
+        return Report.objects.all()
+    if Permission.FETCH_REPORT not in granted:
+        return Report.objects.none()
+    if AS_USER in actor.scope:
+        return Report.objects.filter(releases__auditor__account_id=actor.id)
+    return Report.objects.filter(requester_id=actor.id)
 
 
 def request_report(actor: Actor, question: Question, ledger_size: int, file_format: Report.Format) -> Report:
     """Queue a report. Its cut is fixed now, so it says the same whenever a worker gets to it."""
+    require(actor, Permission.REQUEST_REPORT)
     if question.since is not None and question.since > question.at:
         raise UsageError("`since` is later than `at`.")
     if question.with_payloads and file_format != Report.Format.PDF:
@@ -82,9 +91,14 @@ def open_report(report: Report) -> IO[bytes]:
 
 
 def download(actor: Actor, report: Report) -> IO[bytes]:
+    if report.status != Report.Status.DONE:
+        raise ConflictError(f"The report is {report.status}. {report.error}".strip())
     file = open_report(report)
     try:
-        record(actor, DOWNLOADED, Downloaded(str(report.id), report.sha256))
+        with ledger_lock():
+            if not visible_to(actor).filter(id=report.id).exists():
+                raise DeniedError("This report has not been released to you.")
+            record(actor, DOWNLOADED, Downloaded(str(report.id), report.sha256))
     except BaseException:
         file.close()
         raise

@@ -42,6 +42,10 @@ class User(AbstractBaseUser):
             models.UniqueConstraint(fields=["party"], condition=models.Q(is_active=True), name="access_user_party")
         ]
 
+    @property
+    def role_list(self) -> list[str]:
+        return self.roles.split()
+
 
 class Link(models.Model):
     """Lets its holder set one user's password, or, where it has no user, create the first administrator."""
@@ -60,13 +64,17 @@ class Token(models.Model):
     account = models.ForeignKey(Account, on_delete=models.PROTECT, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True, help_text="SHA-256 of the token, which is never stored.")
     scopes = models.CharField(max_length=200, help_text="Separated by spaces.")
-    job_namespaces = models.JSONField(default=list, help_text="None means any.")
-    dataset_namespaces = models.JSONField(default=list, help_text="None means any.")
+    job_namespaces = models.JSONField(default=list, help_text="Empty means any.")
+    dataset_namespaces = models.JSONField(default=list, help_text="Empty means any.")
     created_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True)
 
     class Meta:
         db_table = "access_token"
+
+    @property
+    def scope_list(self) -> list[str]:
+        return self.scopes.split()
 
 
 class ActorName(Fact):

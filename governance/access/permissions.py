@@ -13,7 +13,7 @@ JOB_NAMESPACE = "job-namespace:"
 DATASET_NAMESPACE = "dataset-namespace:"
 """What a limited token's further scopes start with. The rest is a namespace, in which `*` stands for any text."""
 
-_COMMAND_LINE = ("command", "file")
+_COMMAND_LINE = ("command", "file", "setup")  # the set-up link is printed by `serve`
 
 
 class Role(StrEnum):

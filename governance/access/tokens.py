@@ -84,6 +84,12 @@ def tokens_of(actor: Actor) -> QuerySet[Token]:
     return tokens if Permission.MANAGE_ACCESS in permissions_of(actor) else tokens.filter(account_id=actor.id)
 
 
+def limits_of(token: Token) -> list[str]:
+    return [f"jobs in {each}" for each in token.job_namespaces] + [
+        f"datasets in {each}" for each in token.dataset_namespaces
+    ]
+
+
 def revoke_tokens(actor: Actor, name_or_id: str) -> list[Token]:
     """Revoke one token by its id, or all of a producer's or a user's by their name."""
     wanted = shorten(visible(name_or_id), MAX_NAME)

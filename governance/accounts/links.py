@@ -4,6 +4,7 @@ import secrets
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from axes.utils import reset as reset_failures
 from django.utils import timezone
 
 from governance.access.models import Link, User
@@ -12,7 +13,7 @@ from governance.access.tokens import digest_of
 from governance.accounts.address import public_address
 from governance.accounts.kinds import LINK_ISSUED, LINK_USED, LinkIssued, LinkUsed
 from governance.accounts.users import find_user
-from governance.errors import RefusalError
+from governance.errors import ConflictError, RefusalError
 from governance.ledger.append import Actor, ledger_lock
 from governance.ledger.record import record
 
@@ -38,7 +39,7 @@ def issue_link(actor: Actor, name: str) -> Issued:
     with ledger_lock():
         require(actor, Permission.MANAGE_ACCESS)
         if not (user := find_user(name)).is_active:
-            raise RefusalError(f"The user '{user.username}' is deactivated.")
+            raise ConflictError(f"The user '{user.username}' is deactivated.")
         user.links.all().delete()
         link, issued = new_link(user, "password", ISSUED_FOR)
         record(actor, LINK_ISSUED, LinkIssued(_id(link), user.account_id, f"{link.expires_at:%Y-%m-%dT%H:%M:%SZ}"))
@@ -68,6 +69,7 @@ def use_link(digest: str, password_hash: str) -> User:
         user.save(update_fields=["password"])
         record(user_actor(user, "admin"), LINK_USED, LinkUsed(_id(link), user.account_id))
         user.links.all().delete()
+        reset_failures(username=user.username)
     return user
 
 

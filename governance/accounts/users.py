@@ -9,9 +9,9 @@ from django.core.validators import validate_email
 from django.db.models import QuerySet
 
 from governance.access.actors import account_for
-from governance.access.models import Account, User
+from governance.access.models import Account, Link, User
 from governance.access.permissions import AS_USER, Permission, Role, require
-from governance.access.tokens import revoke_each
+from governance.access.tokens import digest_of, revoke_each
 from governance.accounts.kinds import CHANGED, CREATED, Standing
 from governance.errors import ConflictError, UsageError
 from governance.ledger.append import Actor, ledger_lock
@@ -29,6 +29,11 @@ class Change(NamedTuple):
     person: str | None = None
     email: str | None = None
     active: bool | None = None
+    unbind: bool = False
+    """Forget who they are at the single sign-on provider."""
+
+    seen: str | None = None
+    """The user's `version_of` when the change was begun."""
 
 
 def administrators() -> QuerySet[User]:
@@ -39,6 +44,10 @@ def find_user(name: str) -> User:
     if user := User.objects.filter(username=User.normalize_username(visible(name.strip()))).first():
         return user
     raise UsageError(f"There is no user '{shorten(visible(name), MAX_NAME)}'. `custody user list` shows them.")
+
+
+def version_of(user: User) -> str:
+    return digest_of(repr(_fields(user)))
 
 
 def create_user(actor: Actor, name: str, roles: Iterable[Role], email: str = "", person: str | None = None) -> User:
@@ -62,6 +71,10 @@ def change_user(actor: Actor, name: str, change: Change) -> User:
         require(actor, Permission.MANAGE_ACCESS)
         user = find_user(name)
         before, was_administrator = _fields(user), administrators().filter(pk=user.pk).exists()
+        if change.seen not in (None, version_of(user)):
+            raise ConflictError("Someone else has changed this user meanwhile. Open the page again to see how.")
+        if change.unbind:
+            user.subject = ""
         if change.roles is not None:
             user.roles = _joined(change.roles)
         if change.email is not None:
@@ -91,11 +104,19 @@ def _save(actor: Actor, kind: str, user: User, changed: list[str]) -> None:
     if user.email and (other := others.filter(email__iexact=user.email).first()):
         raise ConflictError(f"The user '{other.username}' already has that e-mail address.")
     user.save()
+    if administrators().exists():
+        Link.objects.filter(user=None).delete()
     record(actor, kind, Standing(user.account_id, user.party, user.roles.split(), user.is_active, changed))
 
 
 def _fields(user: User) -> dict[str, object]:
-    return {"roles": user.roles, "person": user.party, "email": user.email, "active": user.is_active}
+    return {
+        "roles": user.roles,
+        "person": user.party,
+        "email": user.email,
+        "active": user.is_active,
+        "sso": user.subject,
+    }
 
 
 def _joined(roles: Iterable[Role]) -> str:

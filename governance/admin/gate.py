@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import DisallowedHost, PermissionDenied
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
@@ -33,6 +33,20 @@ def problem_page(request: HttpRequest, status: int, title: str, message: str) ->
     return render(request, "admin/problem.html", {"title": title, "message": message}, status=status)
 
 
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    advice = (
+        "Open the page again, and send it from there. Behind a proxy, CUSTODY_URL must be the address that you see."
+    )
+    return problem_page(request, 403, "The form was not accepted", f"{reason}\n{advice}")
+
+
+def _is_known_host(request: HttpRequest) -> bool:
+    try:
+        return bool(request.get_host())
+    except DisallowedHost:
+        return False
+
+
 class Gate:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self._get_response = get_response
@@ -45,6 +59,9 @@ class Gate:
     def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: Any) -> HttpResponse | None:
         if (rule := rule_of(view)) is None:
             return problem_page(request, 403, "Not allowed", "This route states no rule, so nobody may use it.")
+        if request.path.startswith("/admin/") and not _is_known_host(request):
+            advice = "Custody doesn't know itself by this name. Set CUSTODY_URL to the address that people use."
+            return problem_page(request, 400, "Unknown address", advice)
         needed = rule.needed(request.method)
         # The API knows only tokens, and applies the same rule itself once it has read one.
         if needed is None or hasattr(view, "cls") or may(request, needed):

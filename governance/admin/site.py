@@ -4,13 +4,13 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth import views as auth_views
-from django.contrib.auth.forms import AuthenticationForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, URLResolver, include, path
 
 from governance.access.permissions import Permission
 from governance.access.routes import PUBLIC, Rule
+from governance.admin.access import passwords, signin
 from governance.admin.base import SECTIONS, route
 
 SIGNED_IN = Rule.of(Permission.OWN_ACCOUNT)
@@ -20,7 +20,6 @@ class Site(admin.AdminSite):
     site_header = site_title = "Custody"
     index_title = "Home"
     site_url = None
-    login_form = AuthenticationForm
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,7 +31,12 @@ class Site(admin.AdminSite):
     def get_urls(self) -> list[URLPattern | URLResolver]:
         return [
             route("", self.index, "index", SIGNED_IN),
-            route("login/", self.login, "login", PUBLIC),
+            route("login/", signin.SignIn.as_view(), "login", PUBLIC),
+            route("sso/", signin.to_provider, "sso", PUBLIC),
+            route("sso/callback/", signin.from_provider, "sso_callback", PUBLIC),
+            route("setup/", passwords.set_up, "setup", PUBLIC),
+            route("password/", passwords.set_password, "password", PUBLIC),
+            route("password/forgotten/", passwords.forgotten, "forgotten", PUBLIC),
             route("logout/", auth_views.LogoutView.as_view(next_page="admin:login"), "logout", PUBLIC),
             route("password_change/", self.password_change, "password_change", SIGNED_IN),
             route("password_change/done/", self.password_change_done, "password_change_done", SIGNED_IN),

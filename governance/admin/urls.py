@@ -10,6 +10,9 @@ _PARTS: tuple[str, ...] = (
     # data
     # people
     # access
+    "audits.admin.reports",
+    "governance.admin.access.users",
+    "governance.admin.access.tokens",
 )
 
 for _part in _PARTS:

@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from governance.api import lineage, service
+from governance.api import lineage, service, tokens, users
 
 urlpatterns = [
     path("", service.front_page),
@@ -8,6 +8,12 @@ urlpatterns = [
     path("api/v1/openapi.json", service.SchemaView.as_view()),
     path("api/v1/lineage", lineage.EventView.as_view()),
     path("api/v1/lineage/batch", lineage.BatchView.as_view()),
+    path("api/v1/me", users.MeView.as_view()),
+    path("api/v1/users", users.UsersView.as_view()),
+    path("api/v1/users/<slug:user_id>", users.UserView.as_view()),
+    path("api/v1/users/<slug:user_id>/link", users.LinkView.as_view()),
+    path("api/v1/tokens", tokens.TokensView.as_view()),
+    path("api/v1/tokens/<slug:token_id>", tokens.TokenView.as_view()),
     # A redirect would lose the event, so a slash too many is simply accepted.
     re_path(r"^api/v1/lineage/$", lineage.EventView.as_view(schema=None)),
     re_path(r"^api/v1/lineage/batch/$", lineage.BatchView.as_view(schema=None)),

@@ -58,7 +58,9 @@ class Draft(NamedTuple):
         payload = join_payload(Context(1, actor.via, arguments or {}, actor.scope, masked, replaces), body)
         salt, digest = os.urandom(SALT_BYTES), None
         if unless_repeated is not None:
-            digest = sha256(b"%b\n%b" % (_canonical([kind, actor.id, arguments or {}]), unless_repeated)).digest()
+            # A scope with a colon is a limit. What came under one counts for less, so a wider token may say it again.
+            sender = [kind, actor.id, arguments or {}, *(each for each in actor.scope if ":" in each)]
+            digest = sha256(b"%b\n%b" % (_canonical(sender), unless_repeated)).digest()
         return cls(kind, actor.id, salt, commit(salt, payload), compress(payload), digest)
 
 

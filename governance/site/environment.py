@@ -3,7 +3,8 @@
 import os
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import environ
@@ -16,6 +17,23 @@ SQLITE_PRAGMAS = (
     "PRAGMA cache_size=-32768; PRAGMA wal_autocheckpoint=8000"
 )
 _ORIGIN = re.compile(r"(https?://(?:[a-z0-9.-]+|\[[0-9a-f:]+\])(?::[0-9]{1,5})?)/?")
+_ISSUER = re.compile(r"https://[^\s?#]+|http://(localhost|127\.0\.0\.1)(:[0-9]+)?(/[^\s?#]*)?")
+_MAIL_PORTS = {"smtp": 25, "smtp+tls": 587, "smtp+ssl": 465}
+
+
+class MailServer(NamedTuple):
+    scheme: str
+    host: str
+    port: int
+    username: str
+    password: str
+    sender: str
+
+
+class Provider(NamedTuple):
+    issuer: str
+    client_id: str
+    client_secret: str
 
 
 def text(name: str, default: str = "") -> str:
@@ -58,6 +76,35 @@ def address(name: str) -> str:
     if not (match := _ORIGIN.fullmatch(value.lower())):
         raise UsageError(f"{name} must be an address with no path, such as https://custody.example.com, not {value!r}.")
     return match[1].removesuffix(":443" if match[1].startswith("https:") else ":80")
+
+
+def host_of(origin: str) -> str:
+    return re.sub(r"^https?://|:[0-9]+$", "", origin)
+
+
+def mail_server(name: str, sender: str) -> MailServer | None:
+    if not text(name):
+        return None
+    try:
+        url = urlsplit(text(name))
+        host, port = url.hostname, url.port or _MAIL_PORTS.get(url.scheme)
+    except ValueError:
+        host = port = None
+    if not (host and port and url.scheme in _MAIL_PORTS):
+        raise UsageError(f"{name} must be smtp://, smtp+tls:// or smtp+ssl://, and then user:password@host:port.")
+    if "@" not in text(sender):
+        raise UsageError(f"With {name}, {sender} must be the address that mail comes from.")
+    return MailServer(url.scheme, host, port, unquote(url.username or ""), unquote(url.password or ""), text(sender))
+
+
+def provider(issuer: str, client_id: str, client_secret: str) -> Provider | None:
+    if not any(values := Provider(text(issuer), text(client_id), text(client_secret))):
+        return None
+    if not all(values):
+        raise UsageError(f"Single sign-on needs all of {issuer}, {client_id} and {client_secret}.")
+    if not _ISSUER.fullmatch(values.issuer):
+        raise UsageError(f"{issuer} must start with https://, not {values.issuer!r}.")
+    return values
 
 
 def broker(name: str) -> str:

@@ -1,6 +1,7 @@
 """docs/operations.md describes each variable. Importing this module creates nothing on disk."""
 
 import os
+from datetime import timedelta
 from pathlib import Path
 
 from governance import __version__
@@ -24,11 +25,17 @@ CUSTODY_MAX_VERSIONS = env.number("CUSTODY_MAX_VERSIONS", 100_000)
 CUSTODY_MAX_WAITING_REPORTS = env.number("CUSTODY_MAX_WAITING_REPORTS", 100)
 
 CUSTODY_URL = env.address("CUSTODY_URL")
+CUSTODY_MAIL = env.mail_server("CUSTODY_MAIL_URL", "CUSTODY_MAIL_FROM")
+CUSTODY_OIDC = env.provider("CUSTODY_OIDC_ISSUER", "CUSTODY_OIDC_CLIENT_ID", "CUSTODY_OIDC_CLIENT_SECRET")
 
 CUSTODY_SECRET_FILE = CUSTODY_HOME / "keys" / "django.secret"
 SECRET_KEY = CUSTODY_SECRET_FILE.read_text().strip() if os.access(CUSTODY_SECRET_FILE, os.R_OK) else ""
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *([env.host_of(CUSTODY_URL)] if CUSTODY_URL else [])]
+CSRF_TRUSTED_ORIGINS = [CUSTODY_URL] if CUSTODY_URL else []
+CSRF_FAILURE_VIEW = "governance.admin.gate.stale_form"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = CUSTODY_URL.startswith("https:")
+SESSION_COOKIE_AGE = env.number("CUSTODY_SESSION_HOURS", 12, most=24 * 365) * 3600
 TIME_ZONE = env.time_zone("CUSTODY_TIME_ZONE")
 USE_TZ = True
 USE_I18N = False
@@ -41,6 +48,7 @@ INSTALLED_APPS = [
     "django.contrib.contenttypes",
     "django.contrib.messages",
     "django.contrib.sessions",
+    "axes",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -75,6 +83,20 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000  # a table's form has four for each colum
 AUTH_USER_MODEL = "governance.User"
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+]
+AXES_LOCKOUT_PARAMETERS = ["username"]  # behind a proxy, everyone has the same address
+AXES_FAILURE_LIMIT = env.number("CUSTODY_LOGIN_ATTEMPTS", 5)
+AXES_COOLOFF_TIME = timedelta(minutes=env.number("CUSTODY_LOGIN_COOL_OFF_MINUTES", 15, most=24 * 60))
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = AXES_VERBOSE = False
+SILENCED_SYSTEM_CHECKS = ["axes.W002", "axes.W006"]  # the sign-in page does the middleware's job; no lock by address
 
 DATABASES = {"default": env.database("DATABASE_URL", CUSTODY_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -54,7 +54,7 @@ class Server:
 
     def _announced(self):
         assert self.process.poll() is None, self.log.read_text()
-        return re.search(r"(?<=Custody is at )http://127\.0\.0\.1:\d+", self.log.read_text())
+        return re.search(r"(?<=Custody is at )http://127\.0\.0\.\d:\d+", self.log.read_text())
 
     def request(self, method, path, token=None, headers=(), **options):
         with requests.Session() as session:

@@ -2,19 +2,22 @@
 
 import json
 from functools import cache, cached_property
+from urllib.parse import urlsplit
 
-from django.contrib.auth.hashers import make_password
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.test import Client
 
 from governance.access.models import User
 
 PASSWORD = "seven quiet herons"
+_ITERATIONS = PBKDF2PasswordHasher.iterations
 
 
 @cache
 def _hashed():
     """Made once, because the product's hasher is slow on purpose."""
-    return make_password(PASSWORD, hasher="pbkdf2_sha256")
+    hasher = PBKDF2PasswordHasher()
+    return hasher.encode(PASSWORD, hasher.salt(), _ITERATIONS)
 
 
 class Member:
@@ -29,7 +32,7 @@ class Member:
     @cached_property
     def client(self):
         client = Client()
-        client.force_login(self.row, "django.contrib.auth.backends.ModelBackend")
+        client.force_login(self.row)
         return client
 
     def api(self, method, path, body=None):
@@ -57,3 +60,15 @@ def add_user(home, name, *roles, email=None, person=None):
     member = Member(home, name)
     member.token = home.token("user", name)
     return member
+
+
+def follow(link, password=PASSWORD, client=None, **fields):
+    """Open a one-time link and send its form. The answer's `client` is the browser that did."""
+    client, address = client or Client(), urlsplit(link.strip())
+    if (opened := client.get(f"{address.path}?{address.query}")).status_code != 302:
+        return opened
+    return client.post(opened.url, {"new_password1": password, "new_password2": password} | fields)
+
+
+def try_password(name, password=PASSWORD, **extra):
+    return Client().post("/admin/login/", {"username": name, "password": password}, **extra)

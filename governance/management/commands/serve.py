@@ -2,6 +2,8 @@ import os
 import socket
 from argparse import ArgumentParser
 from collections.abc import Callable
+from functools import partial
+from ipaddress import ip_address
 from typing import Any
 
 from django.conf import settings
@@ -9,6 +11,9 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connection, connections
 from django.urls import get_resolver
 
+from governance.accounts.address import note_address
+from governance.accounts.setup import setup_link
+from governance.accounts.sso import require_extra
 from governance.errors import RefusalError, UsageError
 from governance.ledger.keyring import keyring_for
 from governance.ledger.models import Head
@@ -21,7 +26,7 @@ _BUSY_SECONDS = 3
 
 
 class Command(CustodyCommand):
-    help = "Run the API. Unless CUSTODY_BROKER_URL is set, this starts a Celery worker and scheduler too."
+    help = "Run the admin and the API. Unless CUSTODY_BROKER_URL is set, this starts a Celery worker and scheduler too."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
@@ -33,7 +38,14 @@ class Command(CustodyCommand):
         from granian.log import LogLevels
 
         keyring_for(Head.objects.get())
+        require_extra()
         address, port = _claim(host, port)
+        shown = f"[{address}]" if ":" in address else address
+        everywhere = ip_address(address).is_unspecified
+        note_address(f"http://{'localhost' if everywhere else shown}:{port}")
+        # Links never take their address from a request, so with no name to hold to, any may be let in.
+        names = ["*"] if everywhere and not settings.CUSTODY_URL else [shown, host]
+        first_link = setup_link()
         connections.close_all()
         os.environ[PARENT_VARIABLE] = str(os.getpid())
         server = Granian(
@@ -52,10 +64,17 @@ class Command(CustodyCommand):
         worker = Supervised("worker")
         if settings.CUSTODY_EMBEDDED_WORKER:
             worker.start()
-        shown = f"[{address}]" if ":" in address else address
         self.say(f"Custody is at http://{shown}:{port}/ with its data in {settings.CUSTODY_HOME}. Ctrl-C stops it.")
+        if not (settings.CUSTODY_URL or ip_address(address).is_loopback):
+            self.say(
+                "Passwords and tokens cross the network in the clear. Put a TLS proxy in front, and set CUSTODY_URL."
+            )
+        if first_link:
+            self.say(
+                f"There is no administrator yet. This link creates one, until {first_link.until}:\n{first_link.url}"
+            )
         try:
-            server.serve(target_loader=_application, wrap_loader=False)
+            server.serve(target_loader=partial(_application, names), wrap_loader=False)
         finally:
             worker.stop()
 
@@ -73,9 +92,10 @@ def _claim(host: str, port: int) -> tuple[str, int]:
         raise RefusalError(f"Can't listen on {host}, port {port}: {reason}. Choose another --host or --port.") from None
 
 
-def _application() -> Callable[..., Any]:
+def _application(names: list[str]) -> Callable[..., Any]:
     end_with_server()
     application = get_wsgi_application()
+    settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, *names]
     options = settings.DATABASES["default"]["OPTIONS"]
     if connection.vendor == "sqlite":
         options["timeout"] = _BUSY_SECONDS

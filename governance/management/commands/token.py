@@ -3,7 +3,7 @@ from typing import Any
 
 from governance.access.actors import command_actor
 from governance.access.models import Token
-from governance.access.tokens import Namespaces, Scope, create_token, revoke_tokens
+from governance.access.tokens import Namespaces, Scope, create_token, limits_of, revoke_tokens
 from governance.management.base import CustodyCommand
 from governance.text import counted
 
@@ -46,6 +46,6 @@ class Command(CustodyCommand):
             for token in Token.objects.select_related("account").order_by("created_at", "id"):
                 state = f"revoked {token.revoked_at:%Y-%m-%d}" if token.revoked_at else "live"
                 created = f"created {token.created_at:%Y-%m-%d}"
-                limits = [f"jobs in {each}" for each in token.job_namespaces]
-                limits += [f"datasets in {each}" for each in token.dataset_namespaces]
-                self.stdout.write("\t".join((token.id, token.account.name, token.scopes, created, state, *limits)))
+                self.stdout.write(
+                    "\t".join((token.id, token.account.name, token.scopes, created, state, *limits_of(token)))
+                )

@@ -37,6 +37,7 @@ class Command(CustodyCommand):
             each.add_argument("--role", action="append", type=_role, required=each is create, help=roles)
             each.add_argument("--email", help="for password resets and single sign-on")
             each.add_argument("--person", metavar="NAME_OR_ID", help="who they are in the register of people")
+        change.add_argument("--unbind", action="store_true", help="forget who they are at the single sign-on provider")
         state = change.add_mutually_exclusive_group()
         state.add_argument("--activate", dest="active", action="store_const", const=True)
         ends = "ends their sessions, password, links and tokens"
@@ -47,7 +48,7 @@ class Command(CustodyCommand):
             for user in User.objects.order_by("username"):
                 self._show(user)
         elif action == "change":
-            change = Change(options["role"], options["person"], options["email"], options["active"])
+            change = Change(options["role"], options["person"], options["email"], options["active"], options["unbind"])
             self._show(change_user(command_actor(), name, change))
         else:
             if action == "create":

@@ -1,8 +1,101 @@
-from tests.support.users import add_user
+import json
+import re
+
+import pytest
+
+from tests.support.payloads import entries_in
+from tests.support.users import add_user, follow, try_password
+
+pytestmark = pytest.mark.usefixtures("quick_hashes")
 
 
-def test_a_user_comes_in_by_session_token_and_browser(home, server, browser):
-    ada = add_user(home, "ada", "officer")
-    assert ada.client.get("/admin/").status_code == 200
-    assert ada.api("POST", "/api/v1/reports", {"subject": "nothing"}).status_code == 404
-    assert ada.sign_in(browser, server).url == f"{server.url}/admin/"
+def bodies(home, kind):
+    return [json.loads(each.body) for each in entries_in(home, kind)]
+
+
+def edit(admin, user, **changes):
+    """The form as it is shown now. Returns a function that sends it."""
+    path = f"/admin/users/{user.row.pk}/"
+    form = admin.client.get(path).context["form"].initial | changes
+    return lambda: admin.client.post(path, {name: value for name, value in form.items() if value is not False})
+
+
+def test_the_command_makes_a_user_whom_the_ledger_knows_only_by_random_ids(home):
+    link = home.run("user", "create", "Ada Byron", "--role=admin", "--role=data-owner", "--email=ada@example.com").out
+    name, roles, email, person, state = home.run("user", "list").out.strip().split("\t")
+    assert (name, roles, email, state) == ("Ada Byron", "administrator data-owner", "ada@example.com", "active")
+    assert try_password(name).status_code == 200
+    assert follow(link).client.get("/admin/users/").status_code == 200
+    assert try_password(name).url == "/admin/"
+    (actor,) = [each["actor"] for each in bodies(home, "actor.described") if each["name"] == name]
+    standing = {"actor": actor, "person": person, "roles": roles.split(), "active": True, "changed": []}
+    assert bodies(home, "user.created") == [standing]
+    assert [bodies(home, kind)[0]["actor"] for kind in ("link.issued", "link.used")] == [actor, actor]
+
+
+def test_an_administrator_invites_changes_and_deactivates_in_the_admin(home):
+    root = add_user(home, "root", "admin")
+    page = root.client.post("/admin/users/add/", {"name": "<b>ben", "roles": ["auditor"]})
+    assert ("<b>ben" in page.text, "no-store" in page.headers["Cache-Control"]) == (False, True)
+    bens = follow(re.search(r"http://\S+key=\w+", page.text)[0]).client
+    assert bens.get("/admin/reports/add/").status_code == 403
+    ben = type(root)(home, "<b>ben")
+    edit(root, ben, roles=["compliance-officer"], email="ben@example.com")()
+    assert bens.get("/admin/reports/add/").status_code == 200
+    edit(root, ben, active=False)()
+    edit(root, ben, active=True)()
+    assert (bens.get("/admin/").status_code, try_password(ben.name).status_code) == (302, 200)
+    changes = entries_in(home, "user.changed")
+    assert [json.loads(each.body)["changed"] for each in changes] == [["roles", "email"], ["active"], ["active"]]
+    assert {each.actor for each in changes} == {entries_in(home, "link.issued")[-1].actor} == {root.actor}
+    assert b"example.com" not in changes[0].body
+
+
+def test_a_stale_form_gives_back_no_role_that_was_taken_away_meanwhile(home):
+    root, ben = add_user(home, "root", "admin"), add_user(home, "ben", "officer")
+    send, version = edit(root, ben, email="ben@example.com"), ben.api("GET", "/api/v1/me").json()["version"]
+    home.run("user", "change", "ben", "--role=auditor")
+    assert "Someone else has changed this user" in send().text
+    assert root.api("PATCH", f"/api/v1/users/{ben.actor}", {"roles": [], "version": version}).status_code == 409
+    assert ben.row.roles == "auditor"
+
+
+def test_the_last_administrator_stays_unless_the_command_says_otherwise(home):
+    root = add_user(home, "root", "admin")
+    size = home.size()
+    assert "last active administrator" in edit(root, root, roles=["auditor"])().text
+    assert root.api("PATCH", f"/api/v1/users/{root.actor}", {"active": False}).status_code == 409
+    assert home.size() == size
+    second = add_user(home, "second", "admin")
+    assert root.api("PATCH", f"/api/v1/users/{root.actor}", {"active": False}).json()["active"] is False
+    home.run("user", "change", "second", "--deactivate")
+    assert not second.row.is_active
+
+
+def test_the_api_invites_lists_and_issues_links(home):
+    root = add_user(home, "root", "admin")
+    invited = root.api("POST", "/api/v1/users", {"name": "ben", "roles": ["data-owner"]}).json()
+    assert [each["name"] for each in root.api("GET", "/api/v1/users").json()["results"]] == ["ben", "root"]
+    assert root.api("GET", f"/api/v1/users/{invited['user']['id']}").json() == invited["user"]
+    again = root.api("POST", f"/api/v1/users/{invited['user']['id']}/link").json()
+    assert (follow(invited["link"]).status_code, follow(again["link"]).status_code) == (410, 302)
+
+
+def test_a_bad_user_is_refused_with_the_cause_and_leaves_nothing(home):
+    root = add_user(home, "root", "admin", email="root@example.com")
+    size = home.size()
+    for change, status, cause in [
+        ({"name": "ROOT"}, 409, "already a user"),
+        ({"name": "a\nb"}, 400, "printable"),
+        ({"name": "a\x00"}, 400, "name"),
+        ({"name": "x" * 151}, 400, "1 to 150"),
+        ({"email": "a@example.com\nBcc: b@example.com"}, 400, "not an e-mail address"),
+        ({"email": "Root@example.com"}, 409, "already has that e-mail"),
+        ({"roles": ["king"]}, 400, "roles"),
+        ({"role": "auditor"}, 400, "no such field"),
+    ]:
+        response = root.api("POST", "/api/v1/users", {"name": "ben", "roles": ["auditor"]} | change)
+        assert (response.status_code, cause in response.json()["detail"]) == (status, True), response.json()
+    assert "is none of administrator" in home.run("user", "create", "ben", "--role=king", status=2).err
+    assert "no user 'a[U+DCFF]'" in home.run("user", "link", "a\udcff", status=2).err
+    assert home.size() == size

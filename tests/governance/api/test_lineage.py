@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 
 import pytest
 from django.db import OperationalError
@@ -10,6 +11,7 @@ from governance.access.models import Token
 from governance.lineage import intake
 from tests.support.events import event, pipeline
 from tests.support.payloads import entries_in, events_in
+from tests.support.routes import all_routes
 
 ONE, BATCH = "/api/v1/lineage", "/api/v1/lineage/batch"
 EVENT = pipeline()[0]
@@ -118,25 +120,6 @@ def test_without_a_good_token_the_answer_is_401_and_nothing_is_recorded(home, cl
     assert home.size() == 1
 
 
-def test_every_route_but_the_listed_ones_needs_a_token_with_its_scope(home, client):
-    def routes(resolver):
-        return [
-            r for each in resolver.url_patterns for r in (routes(each) if isinstance(each, URLResolver) else [each])
-        ]
-
-    tokens = {scope: home.token(scope) for scope in ("ingest", "report")}
-    paths = {
-        "/" + str(each.pattern).strip("^$").replace("<uuid:report_id>", "00000000-0000-4000-8000-000000000000")
-        for each in routes(get_resolver())
-        if hasattr(each.callback, "cls")
-    }
-    for path in paths - {"/", "/healthz", "/api/v1/openapi.json"}:
-        wrong = tokens["report" if "lineage" in path else "ingest"]
-        for method in ("GET", "POST", "DELETE"):
-            assert client.generic(method, path).status_code == 401, path
-            assert client.generic(method, path, headers={"Authorization": f"Bearer {wrong}"}).status_code == 403, path
-
-
 def test_a_token_is_stored_hashed_can_be_revoked_and_is_outlived_by_its_actor(home, client):
     def send(token, number):
         body = json.dumps(event(f"load{number}", "START", 1))
@@ -181,12 +164,6 @@ def test_the_open_routes_answer_and_an_unknown_one_is_json(home, client):
 def test_the_openapi_document_is_valid_and_lists_every_route(home, client):
     document = client.get("/api/v1/openapi.json").json()
     validate_schema(document)
-    reports = "/api/v1/reports"
-    assert set(document["paths"]) == {
-        ONE,
-        BATCH,
-        "/healthz",
-        reports,
-        reports + "/{report_id}",
-        reports + "/{report_id}/download",
-    }
+    described = {re.sub(r"\{\w+\}", "*", path) for path in document["paths"]}
+    routed = {each.shape.rstrip("/") for each in all_routes() if each.is_api}
+    assert described == routed - {"/api/v1/openapi.json"} >= {ONE, BATCH}

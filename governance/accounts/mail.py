@@ -1,0 +1,87 @@
+"""Getting a link to its user: by mail where that can be done, and else by way of an administrator."""
+
+import logging
+import threading
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.conf import settings
+from django.core.mail import EmailMessage, get_connection
+from django.db import connection
+from django.db.models import Q
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from governance.access.models import User
+from governance.accounts.links import Issued, issue_link, new_link
+from governance.ledger.append import Actor, ledger_lock
+
+RESET_FOR = timedelta(hours=1)
+RESET_PAUSE = timedelta(minutes=5)
+"""Anyone can ask for a reset, so this is what keeps a mailbox from being flooded."""
+
+_TIMEOUT_SECONDS = 10
+
+log = logging.getLogger(__name__)
+
+
+class Delivery(NamedTuple):
+    link: Issued
+    mailed: bool
+    """If so, the link isn't shown."""
+
+    problem: str | None = None
+
+
+def deliver_link(actor: Actor, user: User) -> Delivery:
+    link = issue_link(actor, user.username)
+    if not (settings.CUSTODY_MAIL and user.email):
+        return Delivery(link, mailed=False)
+    problem = _send(user, link)
+    return Delivery(link, problem is None, problem)
+
+
+def ask_for_reset(name_or_email: str) -> None:
+    """All of it is done on the side, so that not even the answer's delay says whether there is such a user."""
+    threading.Thread(target=_reset, args=[name_or_email], name="password reset", daemon=True).start()
+
+
+def _reset(name_or_email: str) -> None:
+    named = Q(username=User.normalize_username(name_or_email)) | Q(email__iexact=name_or_email)
+    users = User.objects.filter(named, is_active=True).exclude(email="")
+    try:
+        if not users.exists():
+            return
+        with ledger_lock():
+            due = users.exclude(links__created_at__gt=timezone.now() - RESET_PAUSE)
+            # A password would let someone whom the provider has shut out back in.
+            allowed = [user for user in due if user.has_usable_password() or not user.subject]
+            links = [(user, new_link(user, "password", RESET_FOR)[1]) for user in allowed]
+    finally:
+        connection.close()
+    for user, link in links:
+        _send(user, link)
+
+
+def _send(user: User, link: Issued) -> str | None:
+    """What went wrong, if anything did."""
+    server = settings.CUSTODY_MAIL
+    assert server  # noqa: S101
+    smtp = get_connection(
+        "django.core.mail.backends.smtp.EmailBackend",
+        host=server.host,
+        port=server.port,
+        username=server.username,
+        password=server.password,
+        use_tls=server.scheme == "smtp+tls",
+        use_ssl=server.scheme == "smtp+ssl",
+        timeout=_TIMEOUT_SECONDS,
+    )
+    subject = "Set a new password for Custody" if user.has_usable_password() else "Your invitation to Custody"
+    body = render_to_string("password_link.txt", {"user": user, "link": link})
+    try:
+        EmailMessage(subject, body, server.sender, [user.email], connection=smtp).send()
+    except (OSError, ValueError) as error:
+        log.warning("Mail through %s failed: %s", server.host, error)
+        return f"The mail could not be sent: {error}"
+    return None

@@ -1,0 +1,115 @@
+"""Every route, by every kind of caller, against a table that owes nothing to the product's own rules."""
+
+from django.http import HttpResponse
+from django.test import Client
+from django.urls import path, resolve
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from governance.access.routes import rule_of
+from governance.ledger.storage import ledger_size
+from governance.site import urls
+from tests.support.routes import all_routes
+from tests.support.users import add_user
+
+ADMIN, OFFICER, OWNER, AUDITOR = {"admin"}, {"officer"}, {"owner"}, {"auditor"}
+INGEST, REPORT = {"ingest"}, {"report"}
+USERS = ADMIN | OFFICER | OWNER | AUDITOR | {"no role"}
+ANYONE = USERS | INGEST | REPORT | {"nobody"}
+STEWARDS = OFFICER | OWNER
+
+EXPECTED = {
+    # A route, or with … the start of some: who may read, and who may write. The longest match counts.
+    "/": (ANYONE, ANYONE),
+    "/healthz": (ANYONE, ANYONE),
+    "/api/v1/openapi.json": (ANYONE, ANYONE),
+    "/api/v1/lineage…": (INGEST, INGEST),
+    "/api/v1/me": (USERS, USERS),
+    "/api/v1/users…": (ADMIN, ADMIN),
+    "/api/v1/tokens…": (USERS, USERS),
+    "/api/v1/reports": (OFFICER | AUDITOR | REPORT, OFFICER | REPORT),
+    "/api/v1/reports/*": (OFFICER | AUDITOR | REPORT,) * 2,
+    "/api/v1/reports/*/download": (OFFICER | AUDITOR | REPORT,) * 2,
+    "/api/v1/reports/*/releases": (OFFICER, OFFICER),
+    "/api/v1/reports/*/withdrawals": (OFFICER, OFFICER),
+    "/admin/": (USERS, USERS),
+    "/admin/section/*/": (USERS, USERS),
+    "/admin/jsi18n/": (ANYONE, ANYONE),
+    "/admin/login/": (ANYONE, ANYONE),
+    "/admin/logout/": (ANYONE, ANYONE),
+    "/admin/sso/": (ANYONE, ANYONE),
+    "/admin/sso/callback/": (ANYONE, ANYONE),
+    "/admin/setup/": (ANYONE, ANYONE),
+    "/admin/password/": (ANYONE, ANYONE),
+    "/admin/password/forgotten/": (ANYONE, ANYONE),
+    "/admin/password_change/…": (USERS, USERS),
+    "/admin/users/…": (ADMIN, ADMIN),
+    "/admin/tokens/…": (USERS, USERS),
+    "/admin/tokens/producer/": (ADMIN, ADMIN),
+    "/admin/reports/…": (OFFICER, OFFICER),
+    "/admin/reports/": (OFFICER | AUDITOR,) * 2,
+    "/admin/reports/*/": (OFFICER | AUDITOR,) * 2,
+    "/admin/reports/*/download/": (OFFICER | AUDITOR,) * 2,
+}
+
+
+def row_for(route):
+    starts = [each for each in EXPECTED if each.endswith("…") and route.shape.startswith(each[:-1])]
+    return route.shape if route.shape in EXPECTED else max(starts, key=len, default=None)
+
+
+def is_turned_away(response):
+    to_sign_in = response.status_code == 302 and response.url.startswith("/admin/login/?next=")
+    return to_sign_in or response.status_code in (401, 403)
+
+
+def test_every_route_states_a_rule_and_has_a_row_in_the_table():
+    routes = list(all_routes())
+    assert [each.shape for each in routes if rule_of(each.view) is None] == []
+    assert [each.shape for each in routes if row_for(each) is None] == []
+    assert EXPECTED.keys() - set(map(row_for, routes)) == set()
+    assert [each.shape for each in routes if resolve(each.path).func is not each.view] == []
+
+
+def test_every_route_lets_in_exactly_those_whom_the_table_names(home):
+    users = {name: add_user(home, name, *({name} - {"no role"})) for name in USERS}
+    tokens = {name: user.token for name, user in users.items()}
+    tokens |= {scope: home.token(scope, scope) for scope in INGEST | REPORT}
+    wrong = []
+    for caller in sorted(ANYONE):
+        program = Client(headers={"Authorization": f"Bearer {tokens[caller]}"} if caller in tokens else {})
+        for route in sorted(all_routes(), key=lambda each: each.shape == "/admin/logout/"):
+            client = users[caller].client if caller in users and not route.is_api else program
+            others = [
+                each for each in ("PUT", "PATCH", "DELETE") if route.is_api and hasattr(route.view.cls, each.lower())
+            ]
+            for method in ("GET", "POST", *others):
+                size, allowed = ledger_size(), caller in EXPECTED[row_for(route)][method != "GET"]
+                response = client.generic(method, route.path)
+                if is_turned_away(response) == allowed or response.status_code >= 500:
+                    wrong.append(f"{caller}: {method} {route.shape} gave {response.status_code}")
+                if (method == "GET" or not allowed) and ledger_size() != size:
+                    wrong.append(f"{caller}: {method} {route.shape} wrote to the ledger")
+    assert not wrong, "\n".join(wrong)
+
+
+def test_a_session_opens_no_route_of_the_api_and_a_token_no_page(home):
+    user = add_user(home, "all", "admin", "officer", "owner", "auditor")
+    program = Client(headers={"Authorization": f"Bearer {user.token}"})
+    closed = [each for each in all_routes() if EXPECTED[row_for(each)][0] != ANYONE]
+    assert [e.shape for e in closed if not is_turned_away((user.client if e.is_api else program).get(e.path))] == []
+
+
+class Unruled(APIView):
+    def get(self, request):
+        return Response()
+
+
+def test_a_route_with_no_rule_is_closed_even_to_a_user_with_every_role(home, settings):
+    user = add_user(home, "all", "admin", "officer", "owner", "auditor")
+    settings.ROOT_URLCONF = (
+        path("page", lambda request: HttpResponse()),
+        path("api", Unruled.as_view()),
+        *urls.urlpatterns,
+    )
+    assert (user.client.get("/page").status_code, user.api("GET", "/api").status_code) == (403, 403)
