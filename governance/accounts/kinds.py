@@ -1,4 +1,4 @@
-"""What the ledger records about users. It names them by random id, and never holds an address or a link."""
+"""What the ledger records about users. These entries name them by random id, and hold no address and no link."""
 
 import msgspec
 

@@ -9,6 +9,7 @@ from governance.access.permissions import Role
 from governance.accounts.links import Issued, SpentLinkError, live_link, new_link
 from governance.accounts.users import administrators, create_user
 from governance.ledger.append import ledger_lock
+from governance.ledger.projector import catch_up
 
 LIFETIME = timedelta(days=1)
 
@@ -23,6 +24,7 @@ def setup_link() -> Issued | None:
 
 def create_first_user(digest: str, name: str, email: str, roles: Iterable[Role], password_hash: str) -> User:
     """In the name of whoever runs the server, since they were the one to be shown the link."""
+    catch_up()
     with ledger_lock():
         if live_link(digest).user_id is not None or administrators().exists():
             raise SpentLinkError

@@ -1,6 +1,5 @@
 """Creating and changing users."""
 
-import secrets
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -15,7 +14,9 @@ from governance.access.tokens import digest_of, revoke_each
 from governance.accounts.kinds import CHANGED, CREATED, Standing
 from governance.errors import ConflictError, UsageError
 from governance.ledger.append import Actor, ledger_lock
+from governance.ledger.projector import catch_up
 from governance.ledger.record import record
+from governance.stewardship.people import person_for_login
 from governance.text import shorten, visible
 
 MAX_NAME = 150
@@ -53,6 +54,7 @@ def version_of(user: User) -> str:
 def create_user(actor: Actor, name: str, roles: Iterable[Role], email: str = "", person: str | None = None) -> User:
     """A user with no password yet. `person` is a name or id in the register; without it, a person is added there."""
     name, email = _checked_name(name), _checked_email(email)
+    catch_up()  # reading the register would do it under the lock, and keep producers waiting
     with ledger_lock():
         require(actor, Permission.MANAGE_ACCESS)
         if any(name.casefold() == each.casefold() for each in User.objects.values_list("username", flat=True)):
@@ -60,13 +62,15 @@ def create_user(actor: Actor, name: str, roles: Iterable[Role], email: str = "",
         user = User(
             username=name, email=email, roles=_joined(roles), account=account_for(Account.Kind.USER, name, actor)
         )
-        user.party = secrets.token_hex(8)
+        user.party = person_for_login(actor, name, email, person)
         user.set_unusable_password()
         _save(actor, CREATED, user, [])
     return user
 
 
 def change_user(actor: Actor, name: str, change: Change) -> User:
+    if change.person:
+        catch_up()
     with ledger_lock():
         require(actor, Permission.MANAGE_ACCESS)
         user = find_user(name)
@@ -79,8 +83,8 @@ def change_user(actor: Actor, name: str, change: Change) -> User:
             user.roles = _joined(change.roles)
         if change.email is not None:
             user.email = _checked_email(change.email)
-        if change.person is not None:
-            user.party = change.person
+        if change.person and change.person != user.party:
+            user.party = person_for_login(actor, user.username, user.email, change.person)
         if change.active is not None:
             user.is_active = change.active
         if not (changed := [field for field, value in _fields(user).items() if value != before[field]]):

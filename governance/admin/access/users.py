@@ -14,22 +14,35 @@ from governance.admin.access.fields import roles_field
 from governance.admin.base import RuledAdmin, posted
 from governance.admin.gate import actor_of
 from governance.admin.site import site
+from governance.ledger.projector import read_facts
+from governance.ledger.storage import ledger_size
+from governance.provenance.register import Register
+from governance.stewardship.people import latest_parties
+from governance.text import visible
 
 _EMAIL = "For links, and to match them at their first single sign-on."
-_PERSON = "Their name or id in the register of people. They may edit what is assigned to that person."
+_PERSON = "Who they are in the register of people. A data owner edits what is assigned to that person."
+
+
+def _people() -> list[tuple[str, str]]:
+    """From the register itself, since the lists of today's state may be behind it."""
+    size = ledger_size()
+    parties = sorted(latest_parties(read_facts(size, lambda: Register(size))).values(), key=lambda each: each.name)
+    people = [each for each in parties if each.kind == "person"]
+    return [(each.id, visible(f"{each.name} ({each.contact})" if each.contact else each.name)) for each in people]
 
 
 class InviteForm(forms.Form):
     name = forms.CharField(max_length=MAX_NAME, help_text="They sign in with it, and reports show it. It can't change.")
     email = forms.EmailField(label="E-mail", required=False, help_text=_EMAIL)
     roles = roles_field(required=True)
-    person = forms.CharField(required=False, max_length=200, help_text=f"{_PERSON} Leave it empty to add them there.")
+    person = forms.ChoiceField(required=False, choices=lambda: [("", "A new person"), *_people()], help_text=_PERSON)
 
 
 class UserForm(forms.Form):
     email = forms.EmailField(label="E-mail", required=False, help_text=_EMAIL)
     roles = roles_field(required=False)
-    person = forms.CharField(max_length=200, help_text=_PERSON)
+    person = forms.ChoiceField(required=False, choices=_people, help_text=_PERSON)
     active = forms.BooleanField(required=False, help_text="Deactivating ends their sessions, password and tokens.")
     unbind = forms.BooleanField(
         label="Unbind single sign-on", required=False, help_text="Their next sign-on is matched by e-mail again."
@@ -76,12 +89,7 @@ class UserAdmin(RuledAdmin):
             del form.fields["unbind"]
 
         def save(form: UserForm) -> HttpResponse:
-            change = Change(**form.cleaned_data)
-            change_user(
-                actor_of(request),
-                user.username,
-                change if "person" in form.changed_data else change._replace(person=None),
-            )
+            change_user(actor_of(request), user.username, Change(**form.cleaned_data))
             messages.success(request, f"{user.username} is saved.")
             return redirect("admin:index" if user == request.user else self.url("changelist"))
 

@@ -1,111 +1,99 @@
 import json
 import sys
-from base64 import urlsafe_b64encode
-from hashlib import sha256
 from urllib.parse import parse_qsl, urlsplit
 
-import flask
 import pytest
-import requests
 from django.test import Client
 
 from governance.site.environment import Provider
 from tests.support.mailboxes import free_port
 from tests.support.payloads import entries_in
+from tests.support.providers import CLIENT_ID, CLIENT_SECRET, local_provider, new_key
 from tests.support.users import add_user
 
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")  # the provider's use of Authlib
-
-
-class LocalProvider:
-    def __init__(self, server):
-        self.url, self.app = f"http://localhost:{server.server_port}", server.app
-
-    def knows(self, subject, email, verified=True):
-        requests.put(
-            f"{self.url}/users/{subject}", json={"email": email, "email_verified": verified}
-        ).raise_for_status()
-
-    def authorise(self, client, subject, **changes):
-        """Goes there and back. Returns the address to come back to, and what Custody had asked for."""
-        address = urlsplit(client.get("/admin/sso/?next=/admin/tokens/").url)
-        asked = dict(parse_qsl(address.query))
-        answer = requests.post(self.url + address.path, {"sub": subject}, params=asked | changes, allow_redirects=False)
-        return answer.headers["Location"].removeprefix("http://127.0.0.1:8000"), asked
-
-    def sign_in(self, subject, **changes):
-        client = Client()
-        return client.get(self.authorise(client, subject, **changes)[0])
+ADA = {"sub": "1", "email": "Ada@example.com", "email_verified": True}
 
 
 @pytest.fixture
 def provider(settings, monkeypatch):
-    from oidc_provider_mock import run_server_in_thread
-
-    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")  # for the provider; servers that tests start don't get it
     monkeypatch.setenv("NO_PROXY", "*")
-    with run_server_in_thread(require_nonce=True) as server:
-        local = LocalProvider(server)
-        settings.CUSTODY_OIDC = Provider(local.url, "custody", "secret")
-        local.knows("1", "Ada@example.com")
-        yield local
+    with local_provider() as running:
+        settings.CUSTODY_OIDC, running.claims = Provider(running.url, CLIENT_ID, CLIENT_SECRET), ADA
+        yield running
+
+
+def way_back(provider, client, then="/admin/tokens/"):
+    asked = dict(parse_qsl(urlsplit(client.get("/admin/sso/", {"next": then}).url).query))
+    return provider.authorise(asked).removeprefix("http://127.0.0.1:8000")
+
+
+def sign_in(provider, **changes):
+    client, provider.claims = Client(), {name: value for name, value in (ADA | changes).items() if value is not None}
+    status = client.get(way_back(provider, client)).status_code
+    assert (client.get("/admin/").status_code == 200) == (status == 302)
+    return status
 
 
 def test_a_user_signs_in_through_the_provider_in_a_browser(home, provider, browser):
     home.run("user", "create", "ada", "--role=officer", "--email=ada@example.com")
-    names = ("CUSTODY_OIDC_ISSUER", "CUSTODY_OIDC_CLIENT_ID", "CUSTODY_OIDC_CLIENT_SECRET")
-    with home.serving(**dict(zip(names, (provider.url, "custody", "secret"), strict=True))) as server:
+    client = {"CUSTODY_OIDC_CLIENT_ID": CLIENT_ID, "CUSTODY_OIDC_CLIENT_SECRET": CLIENT_SECRET}
+    with home.serving(CUSTODY_OIDC_ISSUER=provider.url, NO_PROXY="*", **client) as server:
         page = browser.new_page()
-        page.route("https://**", lambda route: route.abort())  # the provider's page names a style sheet elsewhere
         page.goto(f"{server.url}/admin/reports/")
         page.get_by_role("link", name="Use single sign-on").click()
-        page.fill("input[name=sub]", "1")
-        page.get_by_role("button", name="Authorize").click()
+        page.get_by_role("link", name="Allow").click()
         page.wait_for_url(f"{server.url}/admin/reports/")
-        assert page.inner_text("#user-tools strong").lower() == "ada"
+        assert page.text_content("#user-tools strong") == "ada"
 
 
-def test_the_code_is_redeemed_with_pkce_once_and_only_by_the_browser_that_asked(home, provider):
+def test_the_way_back_works_once_only_in_the_browser_that_asked_and_leads_nowhere_else(home, provider):
     add_user(home, "ada", email="ada@example.com")
-    client, verifiers = Client(), []
-    back, asked = provider.authorise(client, "1")
+    back = way_back(provider, client := Client(), then="//elsewhere.example/")
     assert Client().get(back).status_code == 400
-    with flask.request_started.connected_to(lambda app: verifiers.extend(flask.request.form.getlist("code_verifier"))):
-        assert client.get(back).url == "/admin/tokens/"
-    challenge = urlsafe_b64encode(sha256(verifiers[0].encode()).digest()).decode().rstrip("=")
-    assert (asked["code_challenge_method"], asked["code_challenge"]) == ("S256", challenge)
+    assert client.get(back).url == "/admin/"
     assert client.get(back).status_code == 400
-    assert provider.sign_in("1", nonce="another").status_code == 400
+
+
+def test_a_token_for_another_client_time_or_request_or_from_another_issuer_or_key_is_refused(home, provider):
+    add_user(home, "ada", email="ada@example.com")
+    for wrong in ({"aud": "other"}, {"exp": 1}, {"nonce": "other"}, {"iss": "https://other.example"}, {"sub": None}):
+        assert sign_in(provider, **wrong) == 400, wrong
+    assert sign_in(provider) == 302
+    provider.signing_key = new_key()
+    assert sign_in(provider) == 400
 
 
 def test_only_a_verified_address_of_an_active_user_is_let_in_and_no_user_is_made(home, provider):
-    add_user(home, "ada", email="ada@example.com")
-    add_user(home, "kim", email="kim@example.com")
+    for name in ("ada", "kim"):
+        add_user(home, name, email=f"{name}@example.com")
+    add_user(home, "no address")
     home.run("user", "change", "ada", "--deactivate")
-    provider.knows("unverified", "kim@example.com", verified=False)
-    provider.knows("kelvin", "\N{KELVIN SIGN}im@example.com")
-    provider.knows("stranger", "eve@example.com")
     size = home.size()
-    assert [provider.sign_in(each).status_code for each in ("1", "unverified", "kelvin", "stranger")] == [403] * 4
+    for email in ("ada@example.com", "eve@example.com", "\N{KELVIN SIGN}im@example.com", ""):
+        assert sign_in(provider, email=email) == 403, email
+    assert sign_in(provider, email="kim@example.com", email_verified=False) == 403
     assert home.size() == size
+
+
+def test_an_address_that_only_userinfo_gives_counts_if_it_is_the_same_subjects(home, provider):
+    add_user(home, "ada", email="ada@example.com")
+    for userinfo, status in (({"sub": "1", "email": ADA["email"]}, 403), (ADA | {"sub": "2"}, 400), (ADA, 302)):
+        provider.userinfo = userinfo
+        assert sign_in(provider, email=None, email_verified=None) == status
 
 
 def test_after_the_first_time_the_subject_counts_and_not_the_address(home, provider):
     ada = add_user(home, "ada", email="ada@example.com")
-    assert provider.sign_in("1").status_code == 302
-    provider.knows("1", "renamed@example.com")
-    provider.knows("2", "ada@example.com")
-    assert [provider.sign_in(each).status_code for each in "12"] == [302, 403]
-    assert [json.loads(each.body) for each in entries_in(home, "user.bound")] == [
-        {"actor": ada.actor, "issuer": provider.url}
-    ]
+    assert [sign_in(provider), sign_in(provider, email="new@example.com"), sign_in(provider, sub="2")] == [302, 302, 403]
+    (bound,) = entries_in(home, "user.bound")
+    assert json.loads(bound.body) == {"actor": ada.actor, "issuer": provider.url}
     home.run("user", "change", "ada", "--unbind")
-    assert [provider.sign_in(each).status_code for each in "12"] == [403, 302]
+    assert [sign_in(provider, sub="2"), sign_in(provider)] == [302, 403]
 
 
 def test_a_provider_that_is_away_or_an_extra_that_is_missing_is_told_in_a_sentence(home, settings, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "*")
-    settings.CUSTODY_OIDC = Provider(f"http://127.0.0.1:{free_port()}", "custody", "secret")
+    settings.CUSTODY_OIDC = Provider(f"http://127.0.0.1:{free_port()}", CLIENT_ID, CLIENT_SECRET)
     assert "failed at the provider" in Client().get("/admin/sso/").text
     monkeypatch.setitem(sys.modules, "authlib", None)
     assert "custody[oidc]" in home.run("serve", "--port=0", status=1).err

@@ -99,3 +99,16 @@ def test_a_bad_user_is_refused_with_the_cause_and_leaves_nothing(home):
     assert "is none of administrator" in home.run("user", "create", "ben", "--role=king", status=2).err
     assert "no user 'a[U+DCFF]'" in home.run("user", "link", "a\udcff", status=2).err
     assert home.size() == size
+
+
+def test_a_person_has_one_active_user_at_most(home):
+    root, ada = add_user(home, "root", "admin"), add_user(home, "Ada Byron", "owner")
+    assert (
+        "already signs in as 'Ada Byron'"
+        in home.run("user", "create", "ada", "--role=owner", "--person=ada byron", status=1).err
+    )
+    assert "already signs in as" in edit(root, root, person=ada.party)().text
+    assert "No person is called" in home.run("user", "change", "root", "--person=nobody", status=2).err
+    home.run("user", "change", ada.name, "--deactivate")
+    assert add_user(home, "ada", "owner", person=ada.party).party == ada.party
+    assert "already signs in as 'ada'" in home.run("user", "change", ada.name, "--activate", status=1).err

@@ -4,7 +4,6 @@ import re
 
 import pytest
 from django.db import OperationalError
-from django.urls import URLResolver, get_resolver
 from drf_spectacular.validation import validate_schema
 
 from governance.access.models import Token
