@@ -41,9 +41,17 @@ class LocalProvider(ThreadingHTTPServer):
         asked = self.codes.pop(form["code"])
         assert authorization == "Basic " + b64encode(f"{CLIENT_ID}:{CLIENT_SECRET}".encode()).decode()
         assert (form["redirect_uri"], asked["code_challenge_method"]) == (asked["redirect_uri"], "S256")
-        assert urlsafe_b64encode(sha256(form["code_verifier"].encode()).digest()).decode() == asked["code_challenge"] + "="
+        assert (
+            urlsafe_b64encode(sha256(form["code_verifier"].encode()).digest()).decode() == asked["code_challenge"] + "="
+        )
         now = int(time.time())
-        claims = {"iss": self.url, "aud": CLIENT_ID, "iat": now, "exp": now + 600, "nonce": asked["nonce"]} | self.claims
+        claims = {
+            "iss": self.url,
+            "aud": CLIENT_ID,
+            "iat": now,
+            "exp": now + 600,
+            "nonce": asked["nonce"],
+        } | self.claims
         token = jwt.encode({"alg": "ES256", "kid": "1"}, claims, self.signing_key)
         return {"id_token": token, "access_token": secrets.token_hex(), "token_type": "Bearer"}
 

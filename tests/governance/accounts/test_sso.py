@@ -84,7 +84,11 @@ def test_an_address_that_only_userinfo_gives_counts_if_it_is_the_same_subjects(h
 
 def test_after_the_first_time_the_subject_counts_and_not_the_address(home, provider):
     ada = add_user(home, "ada", email="ada@example.com")
-    assert [sign_in(provider), sign_in(provider, email="new@example.com"), sign_in(provider, sub="2")] == [302, 302, 403]
+    assert [sign_in(provider), sign_in(provider, email="new@example.com"), sign_in(provider, sub="2")] == [
+        302,
+        302,
+        403,
+    ]
     (bound,) = entries_in(home, "user.bound")
     assert json.loads(bound.body) == {"actor": ada.actor, "issuer": provider.url}
     home.run("user", "change", "ada", "--unbind")
