@@ -16,7 +16,7 @@ from audits.reports.requests import Question, download, question_of, request_rep
 from audits.reports.tasks import wake
 from governance.access.permissions import Permission
 from governance.access.routes import Rule
-from governance.admin.base import RuledAdmin, posted
+from governance.admin.base import UnfilteredAdmin, posted
 from governance.admin.gate import actor_of, may
 from governance.admin.site import site
 from governance.chain.cut import Cut
@@ -27,11 +27,10 @@ _REFRESH_SECONDS = 2
 
 
 @admin.register(Report, site=site)
-class ReportAdmin(RuledAdmin):
+class ReportAdmin(UnfilteredAdmin):
     path, section = "reports", "Reports"
     rule, adding = Rule.of(Permission.FETCH_REPORT), Permission.REQUEST_REPORT
-    list_display = ["dataset", "as_of", "format", "status", "found", "requested_by", "requested_at"]
-    list_filter = ["status"]
+    list_display = ["dataset", "as_of", "file_format", "status", "found", "requested_by", "requested_at"]
     ordering = ["-requested_at"]
 
     def pages(self) -> list[URLPattern]:
@@ -52,6 +51,10 @@ class ReportAdmin(RuledAdmin):
 
     def as_of(self, report: Report) -> str:
         return f"{moment_of(question_of(report).at):%Y-%m-%d %H:%M:%S} UTC"
+
+    @admin.display(description="format")
+    def file_format(self, report: Report) -> str:
+        return report.format.upper()
 
     @admin.display(description="findings")
     def found(self, report: Report) -> str | None:

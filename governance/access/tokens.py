@@ -148,4 +148,4 @@ def _checked(namespaces: Sequence[str]) -> list[str]:
 
 
 def _change(token: Token) -> TokenChange:
-    return TokenChange(token.id, token.account_id, token.scopes.split(), token.job_namespaces, token.dataset_namespaces)
+    return TokenChange(token.id, token.account_id, token.scope_list, token.job_namespaces, token.dataset_namespaces)

@@ -110,7 +110,7 @@ def _save(actor: Actor, kind: str, user: User, changed: list[str]) -> None:
     user.save()
     if administrators().exists():
         Link.objects.filter(user=None).delete()
-    record(actor, kind, Standing(user.account_id, user.party, user.roles.split(), user.is_active, changed))
+    record(actor, kind, Standing(user.account_id, user.party, user.role_list, user.is_active, changed))
 
 
 def _fields(user: User) -> dict[str, object]:

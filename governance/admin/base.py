@@ -102,6 +102,13 @@ class RuledAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     save_model = save_related = save_formset = delete_model = delete_queryset = _refuse
 
 
+class UnfilteredAdmin(RuledAdmin):
+    """Django would filter a list on any column, and so let a password's hash be read a character at a time."""
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return False
+
+
 def posted(request: HttpRequest) -> Any:
     """The data for a form, which is unbound unless it was submitted."""
     return request.POST if request.method == "POST" else None

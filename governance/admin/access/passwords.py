@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib.auth import password_validation
+from django.contrib.auth.forms import UsernameField
 from django.contrib.auth.hashers import make_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -56,7 +57,7 @@ class PasswordForm(forms.Form):
 
 
 class SetupForm(PasswordForm):
-    username = forms.CharField(label="Name", max_length=MAX_NAME, help_text="You sign in with it, and reports show it.")
+    username = UsernameField(label="Name", max_length=MAX_NAME, help_text="You sign in with it, and reports show it.")
     email = forms.EmailField(label="E-mail", required=False, help_text="For password resets and single sign-on.")
     roles = roles_field(required=True, initial=(Role.ADMINISTRATOR, Role.OFFICER, Role.OWNER))
     field_order = ["username", "email", "new_password1", "new_password2", "roles"]

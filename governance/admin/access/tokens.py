@@ -10,7 +10,7 @@ from governance.access.permissions import Permission
 from governance.access.routes import Rule
 from governance.access.tokens import MAX_NAME, Namespaces, Scope, create_token, limits_of, revoke_tokens, tokens_of
 from governance.admin.access.fields import Checkboxes
-from governance.admin.base import RuledAdmin, posted
+from governance.admin.base import UnfilteredAdmin, posted
 from governance.admin.gate import actor_of, may
 from governance.admin.site import site
 
@@ -37,7 +37,7 @@ class ProducerForm(forms.Form):
 
 
 @admin.register(Token, site=site)
-class TokenAdmin(RuledAdmin):
+class TokenAdmin(UnfilteredAdmin):
     path, section = "tokens", "Administration"
     rule = Rule.of(Permission.OWN_ACCOUNT)
     change_list_template = "admin/access/tokens.html"

@@ -11,7 +11,7 @@ from governance.access.routes import Rule
 from governance.accounts.mail import deliver_link
 from governance.accounts.users import MAX_NAME, Change, change_user, create_user, version_of
 from governance.admin.access.fields import roles_field
-from governance.admin.base import RuledAdmin, posted
+from governance.admin.base import UnfilteredAdmin, posted
 from governance.admin.gate import actor_of
 from governance.admin.site import site
 from governance.ledger.projector import read_facts
@@ -51,11 +51,10 @@ class UserForm(forms.Form):
 
 
 @admin.register(User, site=site)
-class UserAdmin(RuledAdmin):
+class UserAdmin(UnfilteredAdmin):
     path, section = "users", "Administration"
     rule, adding = Rule.of(Permission.MANAGE_ACCESS), Permission.MANAGE_ACCESS
-    list_display = ["username", "role_names", "email", "signs_in_by", "last_login", "is_active"]
-    list_filter = ["is_active"]
+    list_display = ["username", "role_names", "email", "signs_in_by", "is_active", "last_login"]
     search_fields = ["username", "email", "roles"]
     ordering = ["username"]
 
@@ -68,7 +67,7 @@ class UserAdmin(RuledAdmin):
 
     @admin.display(description="roles", ordering="roles")
     def role_names(self, user: User) -> str:
-        return ", ".join(role.replace("-", " ") for role in user.roles.split())
+        return ", ".join(role.replace("-", " ") for role in user.role_list)
 
     def signs_in_by(self, user: User) -> str:
         ways = {"password": user.has_usable_password(), "single sign-on": bool(user.subject)}
@@ -83,7 +82,7 @@ class UserAdmin(RuledAdmin):
 
     def edit(self, request: HttpRequest, key: int) -> HttpResponse:
         user = self.row(request, str(key))
-        now = {"email": user.email, "roles": user.roles.split(), "person": user.party, "active": user.is_active}
+        now = {"email": user.email, "roles": user.role_list, "person": user.party, "active": user.is_active}
         form = UserForm(posted(request), initial=now | {"seen": version_of(user)})
         if not user.subject:
             del form.fields["unbind"]

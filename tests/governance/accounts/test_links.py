@@ -4,13 +4,14 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 
 import pytest
+from aiosmtpd.smtp import AuthResult
 from django.contrib.sessions.models import Session
 from django.test import Client
 from django.utils import timezone
 
 from governance.access.models import Link
 from governance.site import environment
-from tests.support.mailboxes import free_port, mail_server
+from tests.support.mailboxes import free_port, mail_server, tls_context
 from tests.support.payloads import entries_in
 from tests.support.users import PASSWORD, add_user, follow, try_password
 
@@ -20,8 +21,8 @@ NEW = "nine loud cormorants"
 
 @pytest.fixture
 def use_mail(settings, monkeypatch):
-    def use(port):
-        monkeypatch.setenv("URL", f"smtp://127.0.0.1:{port}")
+    def use(port, start="smtp://"):
+        monkeypatch.setenv("URL", f"{start}127.0.0.1:{port}")
         monkeypatch.setenv("FROM", "Custody <custody@example.com>")
         settings.CUSTODY_MAIL = environment.mail_server("URL", "FROM")
 
@@ -99,6 +100,20 @@ def test_an_invitation_is_mailed_and_not_shown(home, mailbox, settings):
     assert (mail["To"], mail["Subject"]) == ("ben@example.com", "Your invitation to Custody")
     assert link_in(mail.get_content()).startswith("https://custody.example.com/admin/password/")
     assert follow(link_in(mail.get_content())).status_code == 302
+
+
+@pytest.mark.filterwarnings("ignore:Session.login_data is deprecated")
+def test_mail_goes_by_starttls_with_a_password_and_only_to_a_server_that_is_trusted(home, use_mail, monkeypatch):
+    def check(server, session, envelope, mechanism, login):
+        return AuthResult(success=tuple(login) == (b"custody", b"p@ss"), handled=False)
+
+    root, certificate = add_user(home, "root", "admin", email="root@example.com"), home.path(".pem")
+    with mail_server(tls_context=tls_context(certificate), authenticator=check, auth_required=True) as mailbox:
+        use_mail(mailbox.port, "smtp+tls://custody:p%40ss@")
+        assert "certificate" in root.api("POST", f"/api/v1/users/{root.actor}/link").json()["problem"]
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert root.api("POST", f"/api/v1/users/{root.actor}/link").json()["link"] is None
+    assert [each["Subject"] for each in mailbox] == ["Set a new password for Custody"]
 
 
 def test_when_the_mail_server_is_down_the_administrator_gets_the_link_and_the_cause(home, use_mail):

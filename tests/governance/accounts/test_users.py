@@ -112,3 +112,12 @@ def test_a_person_has_one_active_user_at_most(home):
     home.run("user", "change", ada.name, "--deactivate")
     assert add_user(home, "ada", "owner", person=ada.party).party == ada.party
     assert "already signs in as 'ada'" in home.run("user", "change", ada.name, "--activate", status=1).err
+
+
+def test_the_lists_give_no_way_to_read_a_hash_and_survive_odd_queries(home):
+    client = add_user(home, "root", "admin", "officer").client
+    assert client.get("/admin/users/?password__startswith=p").status_code == 400
+    for path in ("users", "tokens", "reports"):
+        for query in ("q=%00", "id=%00", "p=99999999999999999999", "o=99.x", "created_at__gt=x", "_to_field=id"):
+            assert client.get(f"/admin/{path}/?{query}").status_code < 500
+    assert client.get(f"/admin/users/{10**30}/").status_code == 404
