@@ -11,6 +11,7 @@ _ENTRY_KINDS = (
     "accounts.kinds",
     "lineage.projection",
     "provenance.projection",
+    "provenance.results",
     "connectors.dbt.projection",
     "current.refreshing",
 )

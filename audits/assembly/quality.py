@@ -29,11 +29,10 @@ def quality_evidence(archive: Archive, graph: Graph) -> QualityEvidence:
                 name=each.name,
                 value=each.value,
                 time=moment_of(inspection.time),
-                basis="reported",
+                basis=inspection.basis,
                 entries=inspection.entries,
             )
-            for dataset, write, inspection in measured
-            for each in inspection.measurements
+            for dataset, write, inspection, each in measured
         ),
     )
 
@@ -51,6 +50,6 @@ def _check(result: Result) -> Check:
         time=moment_of(inspection.time),
         run_id=inspection.run.id if inspection.run else None,
         nearest_in_time=result.by_nearness,
-        basis="reported",
+        basis=inspection.basis,
         entries=inspection.entries,
     )

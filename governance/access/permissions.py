@@ -29,6 +29,7 @@ class Permission(StrEnum):
     OWN_ACCOUNT = "use an account"
     MANAGE_ACCESS = "manage users, tokens and connectors"
     INGEST = "send events"
+    SEND_QUALITY = "send quality results"
     READ = "read lineage"
     EDIT = "edit datasets"
     EDIT_ANY = "edit datasets that are not assigned to you"
@@ -43,11 +44,11 @@ class Permission(StrEnum):
 _BY_ROLE: dict[str, set[Permission]] = {
     Role.ADMINISTRATOR: {Permission.MANAGE_ACCESS},
     Role.OFFICER: set(Permission) - {Permission.MANAGE_ACCESS, Permission.INGEST},
-    Role.OWNER: {Permission.READ, Permission.EDIT},
+    Role.OWNER: {Permission.READ, Permission.EDIT, Permission.SEND_QUALITY},
     Role.AUDITOR: {Permission.FETCH_REPORT},
 }
 _BY_SCOPE: dict[str, set[Permission]] = {
-    "ingest": {Permission.INGEST},
+    "ingest": {Permission.INGEST, Permission.SEND_QUALITY},
     "report": {Permission.REQUEST_REPORT, Permission.FETCH_REPORT},
 }
 

@@ -1,7 +1,7 @@
 """Reading a request's body: plain, gzipped or chunked, and never past a limit."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import BaseParser
@@ -16,6 +16,8 @@ from governance.lineage.streams import Reader, Stream
 SMALL_BODY_BYTES = 1 << 20
 _SMALL_BODY_NESTING = 20
 _GZIP_OVERHEAD = 1 << 16
+
+T = TypeVar("T")
 
 
 class OverLimitError(Exception):
@@ -72,10 +74,14 @@ def _limited(read: Reader, limit: int) -> Reader:
 
 
 def read_small_json(request: Request) -> Any:
+    return read_whole(request, SMALL_BODY_BYTES, lambda data: read_json(data, _SMALL_BODY_NESTING).value)
+
+
+def read_whole(request: Request, limit: int, parse: Callable[[bytes], T]) -> T:
     try:
-        return read_json(Body(request, SMALL_BODY_BYTES).whole(), _SMALL_BODY_NESTING).value
+        return parse(Body(request, limit).whole())
     except OverLimitError:
-        raise StatusError(413, f"The body is over {SMALL_BODY_BYTES:,} bytes.") from None
+        raise StatusError(413, f"The body is over {limit:,} bytes.") from None
     except BadEventError as error:
         raise StatusError(400, f"The body can't be read: {str(error).partition(' (CUSTODY')[0]}.") from None
 

@@ -1,4 +1,4 @@
-from django.urls import path, re_path
+from django.urls import include, path, re_path
 
 from governance.api import lineage, service, tokens, users
 
@@ -14,6 +14,7 @@ urlpatterns = [
     path("api/v1/users/<slug:user_id>/link", users.LinkView.as_view()),
     path("api/v1/tokens", tokens.TokensView.as_view()),
     path("api/v1/tokens/<slug:token_id>", tokens.TokenView.as_view()),
+    path("api/v1/", include("governance.api.stewardship_urls")),
     # A redirect would lose the event, so a slash too many is simply accepted.
     re_path(r"^api/v1/lineage/$", lineage.EventView.as_view(schema=None)),
     re_path(r"^api/v1/lineage/batch/$", lineage.BatchView.as_view(schema=None)),

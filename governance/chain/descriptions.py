@@ -5,9 +5,9 @@ from governance.chain.history import History
 from governance.chain.values import Origin
 from governance.instants import Instant, moment_of
 from governance.lineage.facets import dbt, description
-from governance.provenance.acts import Detail
+from governance.provenance.acts import Detail, System
 from governance.provenance.claims import Claims
-from governance.provenance.register import in_force
+from governance.provenance.register import Registered, in_force
 from governance.provenance.values import SourceSystem, Stated
 from governance.provenance.vocabulary import DETAILS
 
@@ -42,8 +42,14 @@ def _named_by_person(history: History, time: Instant, at: Instant) -> Origin | N
     if ruling is None or not (versions := history.register.systems.get(ruling.statement.text)):
         return None
     known = in_force(versions, max(at, min(each.since for each in versions))) or versions[0]
+    is_late = max(ruling.since, known.since) > at
+    entries, described = tuple(sorted({ruling.act.entry, known.entry})), system_shown(known)
+    return Origin(system=described.name, basis="declared", reconstructed=is_late, entries=entries, described=described)
+
+
+def system_shown(known: Registered[System]) -> SourceSystem:
     system = known.value
-    described = SourceSystem(
+    return SourceSystem(
         id=system.id,
         name=system.name,
         api_version=system.api_version,
@@ -54,6 +60,3 @@ def _named_by_person(history: History, time: Instant, at: Instant) -> Origin | N
         since=moment_of(known.since),
         entries=(known.entry,),
     )
-    is_late = max(ruling.since, known.since) > at
-    entries = tuple(sorted({ruling.act.entry, known.entry}))
-    return Origin(system=system.name, basis="declared", reconstructed=is_late, entries=entries, described=described)

@@ -7,11 +7,12 @@ from governance.chain.history import Archive, History
 from governance.chain.versions import Reader, Write
 from governance.chain.wiring import Feed
 from governance.instants import Instant
-from governance.lineage.facets import dbt, quality
+from governance.lineage.facets import dbt, description, quality
 from governance.lineage.facets.quality import Assertion, Measurement
 from governance.lineage.facts import by_run
 from governance.lineage.runs import Run
 from governance.lineage.statements import Mention, Role, merged
+from governance.provenance.values import Basis
 
 
 class Inspection(NamedTuple):
@@ -24,15 +25,19 @@ class Inspection(NamedTuple):
     measurements: list[Measurement]
     entries: tuple[int, ...]
     plausible: bool
+    basis: Basis = "reported"
+    unknown_version: str | None = None
+    """It names this version, which we never saw."""
 
     @property
-    def order(self) -> tuple[bool, Instant, str, tuple[str, ...], list[Assertion], list[Measurement]]:
+    def order(self) -> tuple[bool, Instant, str, tuple[str, ...], bool, list[Assertion], list[Measurement]]:
         run = self.run
         return (
             self.plausible,
             self.time,
             run.id if run else "",
             run.job if run else (),
+            any(each.result == "fail" for each in self.assertions),  # so that a tie hides no failure
             self.assertions,
             self.measurements,
         )
@@ -57,7 +62,8 @@ def inspections_of(archive: Archive, history: History, tested: set[str]) -> Iter
             facets.get(quality.MEASUREMENTS) or [],
             any(each.rank[0] for each in telling or mentions),
         )
-        return Inspection(time, run, version, assertions, measurements, tuple(sorted(entries)), plausible)
+        basis: Basis = "declared" if facets.get(description.IS_DECLARED) else "reported"
+        return Inspection(time, run, version, assertions, measurements, tuple(sorted(entries)), plausible, basis)
 
     timeline = history.timeline
     for said, write in (*((each, each) for each in history.writes), *history.repeats.items()):
@@ -69,10 +75,14 @@ def inspections_of(archive: Archive, history: History, tested: set[str]) -> Iter
             named = timeline.labelled(label, reader) if label else None
             version = named or timeline.inferred_for(reader)
             # It names a version that we never saw, and the one that we would infer goes by another name.
-            if not (label and version and version.labels and not named):
+            if label and version and version.labels and not named:
+                yield inspection(mentions, reader.run, None, Role.INPUT)._replace(unknown_version=label)
+            else:
                 yield inspection(mentions, reader.run, version, Role.INPUT)
     for each in {each.rank: each for each in history.mentions if each.run is None and inspects(each)}.values():
-        yield inspection([each], None, timeline.newest(each.time), Role.SUBJECT)
+        label = each.facets.get(quality.CHECKED_VERSION)
+        version = timeline.called(label, each.time) if label else timeline.newest(each.time)
+        yield inspection([each], None, version, Role.SUBJECT)._replace(unknown_version=None if version else label)
 
 
 def _tested_role(archive: Archive, run: Run) -> Role | None:

@@ -152,11 +152,11 @@ def overview(archive: Archive, dataset: Dataset, profile: Profile) -> Overview:
         current_snapshot_id=latest.snapshot_id if latest else None,
         snapshots=tuple(snapshots.values()),
         version_count=len(writes),
-        latest_version=_latest(latest) if latest else None,
+        latest_version=version_shown(latest) if latest else None,
     )
 
 
-def _latest(write: Write) -> LatestVersion:
+def version_shown(write: Write) -> LatestVersion:
     run = write.run
     return LatestVersion(
         time=moment_of(write.time),

@@ -49,5 +49,5 @@ def reassigned(
         for each in (each for other in test.others for each in inspected[other]):
             if each.run and (moved := [assertion for assertion in each.assertions if assertion.name == test.name]):
                 version = history.timeline.inferred_for(Reader.of(each.run))
-                found.append(only(each, moved, cited)._replace(version=version, measurements=[]))
+                found.append(only(each, moved, cited)._replace(version=version, measurements=[], unknown_version=None))
     return found

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
+from msgspec.structs import replace
+
 from governance.chain import columns
 from governance.chain.columns import Column, ColumnTrace
 from governance.chain.datasets import Dataset
@@ -13,6 +15,7 @@ from governance.chain.history import Archive
 from governance.chain.labels import with_suggestions
 from governance.chain.mappings import Mappings, spelling
 from governance.chain.profiles import consumers_of, named, overview, profiles
+from governance.chain.quality_history import quality_history
 from governance.chain.values import ColumnHop, ColumnRef, Edge, Influence, Overview, Profile, Trace
 from governance.chain.walk import walk
 from governance.errors import UsageError
@@ -50,8 +53,13 @@ def trace(archive: Archive, subject: Dataset, *, limit: int, down: bool = False,
 
 def show(archive: Archive, subject: Dataset, *, limit: int) -> Overview:
     """It takes a walk, because labels upstream suggest the subject's."""
-    return overview(
-        archive, subject, labelled_profiles(archive, walk(archive, subject, limit=limit), Mappings(archive))[0]
+    profile = labelled_profiles(archive, walk(archive, subject, limit=limit), Mappings(archive))[0]
+    quality = quality_history(archive, subject, limit=1)
+    latest = quality.versions[0] if quality.versions else quality
+    return replace(
+        overview(archive, subject, profile),
+        checks=tuple(each for each in latest.checks if each.stands),
+        measurements=tuple(each for each in latest.measurements if each.stands),
     )
 
 

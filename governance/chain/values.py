@@ -105,6 +105,52 @@ class LatestVersion(Shown, frozen=True, kw_only=True):
     entries: Entries
 
 
+class CheckResult(Shown, frozen=True, kw_only=True):
+    name: str
+    column: str | None
+    result: str
+    expected: str | None
+    actual: str | None
+    time: datetime
+    run_id: str | None
+    basis: Basis
+    stands: bool
+    """It is its check's latest result that says something about the data, or else its latest of all."""
+
+    unknown_version: str | None
+    """The version that it names, where that isn't on record."""
+
+    entries: Entries
+
+
+class MetricValue(Shown, frozen=True, kw_only=True):
+    name: str
+    column: str | None
+    value: str
+    time: datetime
+    run_id: str | None
+    basis: Basis
+    stands: bool
+    unknown_version: str | None
+    entries: Entries
+
+
+class VersionQuality(LatestVersion, frozen=True, kw_only=True):
+    label: str | None
+    snapshot_id: str | None
+    checks: tuple[CheckResult, ...]
+    measurements: tuple[MetricValue, ...]
+
+
+class QualityHistory(Shown, frozen=True, kw_only=True):
+    """All is newest first. Its own `checks` and `measurements` are those on no known version."""
+
+    versions: tuple[VersionQuality, ...]
+    checks: tuple[CheckResult, ...]
+    measurements: tuple[MetricValue, ...]
+    truncated: bool
+
+
 class Overview(Profile, frozen=True, kw_only=True):
     """What `show` prints."""
 
@@ -112,6 +158,10 @@ class Overview(Profile, frozen=True, kw_only=True):
     snapshots: tuple[Snapshot, ...]
     version_count: int
     latest_version: LatestVersion | None
+    checks: tuple[CheckResult, ...] = ()
+    """Those that stand on its latest version; or on the dataset, where it has no version."""
+
+    measurements: tuple[MetricValue, ...] = ()
 
 
 class Edge(Shown, frozen=True, kw_only=True):

@@ -146,6 +146,11 @@ class Timeline:
         finished = (write for write in reversed(found) if write.time <= reader.end)
         return next(finished, None) or next((each for each in found if each.run.start <= reader.end + MINUTE), None)
 
+    def called(self, label: str, time: Instant) -> Write | None:
+        """By a label, a snapshot's id or its run's id: the newest at that time, else the first after it."""
+        found = self._labels.get(label) or [each for each in self.versions if each.run.id == label]
+        return next((each for each in reversed(found) if each.time <= time), found[0] if found else None)
+
     def remaining_before(self, write: Write) -> range:
         """The positions of the earlier writes that nothing is known to have removed before this one."""
         if (position := self.positions.get(write)) is None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 
-from governance.chain.values import ColumnRef, Overview, Profile, Trace
+from governance.chain.values import CheckResult, ColumnRef, MetricValue, Overview, Profile, Trace
 from governance.provenance.values import Named
 
 K = TypeVar("K", bound=Hashable)
@@ -36,6 +36,8 @@ def overview_lines(dataset: Overview) -> Iterator[str]:
         "Columns": [f"{each.name} {each.type}".strip() for each in dataset.columns],
         "Versions": [f"{dataset.version_count:,}" if latest else "none recorded"],
         "Latest version": [f"{_when(latest.time)} by {latest.job.name}, run {latest.run_id}"] if latest else [],
+        "Checks": [f"{_of_column(each)}: {each.result} ({each.basis} {_when(each.time)})" for each in dataset.checks],
+        "Measurements": [f"{_of_column(each)}: {each.value} ({each.basis})" for each in dataset.measurements],
         "Snapshots": [f"{each.snapshot_id} {each.operation or ''} ({each.basis})" for each in dataset.snapshots],
         "Perhaps the same": [f"{_full(each)}: {each.reason.replace('-', ' ')}" for each in dataset.lookalikes],
     }
@@ -91,6 +93,10 @@ def _tree(root: K, branches: Mapping[K, list[tuple[K, str]]], label: Callable[[K
             seen.add(key)
             below = (*rails[-_DEEPEST_INDENT:], "│   " if joint == "├── " else "    ") if joint else ()
             stack += [(*child, "├── " if number else "└── ", below) for number, child in enumerate(reversed(children))]
+
+
+def _of_column(each: CheckResult | MetricValue) -> str:
+    return f"{each.name} of {each.column}" if each.column else each.name
 
 
 def _full(name: Named) -> str:

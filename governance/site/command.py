@@ -21,6 +21,8 @@ COMMANDS = {
     "import": "read a dbt project's manifest, catalog and test results",
     "show": "describe one dataset",
     "trace": "show what feeds a dataset, or what it feeds",
+    "approval": "list, approve and decline the changes that wait for a second person",
+    "policy": "show or change the policy on approvals, reviews and tags",
     "report": "write a chain-of-custody report",
     "key": "print the public keys that a report's recipient pins",
     "verify": "check a sealed report, offline",

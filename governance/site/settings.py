@@ -122,7 +122,13 @@ REST_FRAMEWORK = {
     "EXCEPTION_HANDLER": "governance.api.errors.handle",
     "UNAUTHENTICATED_USER": None,
 }
-SPECTACULAR_SETTINGS = {"TITLE": "Custody", "VERSION": __version__, "SERVE_INCLUDE_SCHEMA": False}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Custody",
+    "VERSION": __version__,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "OAS_VERSION": "3.1.0",
+    "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enums", "governance.api.describing.add_shapes"],
+}
 
 CELERY_BROKER_URL = env.broker("CUSTODY_BROKER_URL")
 CUSTODY_EMBEDDED_WORKER = CELERY_BROKER_URL.startswith("memory://")

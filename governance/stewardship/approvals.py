@@ -10,7 +10,7 @@ from governance.instants import instant_of
 from governance.ledger.append import Actor, Draft, append
 from governance.provenance import kinds
 from governance.provenance.acts import Creation, Decided, Settled
-from governance.provenance.register import Registered
+from governance.provenance.register import Register, Registered
 from governance.provenance.wording import is_same_person
 from governance.stewardship.recording import checked_reason, checked_text, draft, planned
 from governance.stewardship.rights import Rights
@@ -58,10 +58,15 @@ def decline(actor: Actor, request: str, reason: str) -> None:
         append([draft(actor, kinds.SETTLED, settled)])
 
 
-def _open_request(archive: Archive, request: str) -> list[Registered[Decided]]:
-    parts, settled = archive.register.request(request) if request.isascii() and request.isalnum() else ([], None)
+def find_request(register: Register, request: str) -> tuple[list[Registered[Decided]], Registered[Settled] | None]:
+    parts, settled = register.request(request) if request.isascii() and request.isalnum() else ([], None)
     if not parts:
         raise UnknownRequestError(f"There is no request {in_quotes(request)}.")
+    return parts, settled
+
+
+def _open_request(archive: Archive, request: str) -> list[Registered[Decided]]:
+    parts, settled = find_request(archive.register, request)
     if settled:
         who, _ = archive.register.name_of(settled.value.by)
         raise ConflictError(f"This request was already {settled.value.outcome} by {who}.")

@@ -80,11 +80,12 @@ def set_policy(actor: Actor, policy: Policy, *, seen: int | None = None) -> Poli
             raise UsageError(f"The time between reviews must be from 1 to {MAX_REVIEW_DAYS:,} days.")
         if len(policy.tags) > MAX_TAGS or not set(policy.tags.values()) <= set(LEVELS):
             raise UsageError(f"At most {MAX_TAGS:,} tags can be mapped, each to one of: {', '.join(LEVELS)}.")
-        tags = {
-            "=".join(part.strip() for part in checked_text("A tag", tag, required=True).lower().split("=", 1)): level
-            for tag, level in policy.tags.items()
-        }
+        tags = {spelt_tag(tag): level for tag, level in policy.tags.items()}
         policy = replace(policy, tags=dict(sorted(tags.items())), reason=checked_reason(policy.reason))
         if replace(register.policy, reason=policy.reason) != policy:
             append([draft(actor, kinds.POLICY, policy)])
     return policy
+
+
+def spelt_tag(tag: str) -> str:
+    return "=".join(part.strip() for part in checked_text("A tag", tag, required=True).lower().split("=", 1))

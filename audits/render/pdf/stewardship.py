@@ -1,10 +1,11 @@
 """The sections on ownership and authorship, and on quality."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from reportlab.platypus import Flowable
 
-from audits.evidence.chain import Check, Run
+from audits.evidence.chain import Check, Measurement, Run
 from audits.evidence.lookup import when
 from audits.render.pdf.sheet import MOST_ROWS, Cell, Sheet, entries, short
 from audits.render.pdf.text import ALERT, CELL, NOTE, STRONG, Line
@@ -87,7 +88,7 @@ def quality_section(sheet: Sheet) -> Iterator[Flowable]:
     evidence = sheet.evidence
     columns = {"Dataset": 27, "Check": 35, "Result": 13, "When (UTC)": 17, "Entries": 8}
     if evidence.checks:
-        yield sheet.paragraph("Reported results on the versions that were used, worst first.")
+        yield sheet.paragraph("Results on the versions that were used, worst first.")
         ordered = sorted(evidence.checks, key=lambda each: list(_RESULTS).index(each.result))
         yield from sheet.table(columns, (_check(sheet, each) for each in ordered))
     else:
@@ -101,13 +102,23 @@ def quality_section(sheet: Sheet) -> Iterator[Flowable]:
         rows: Iterator[list[Cell]] = (
             [
                 _on(sheet, each.dataset, each.version),
-                f"{int(each.value):,} {_MEASURES[each.name]}" + (f" in {short(each.column)}" if each.column else ""),
+                [Line(_measured(each)), *_declared(each)],
                 when(each.time).removesuffix(" UTC"),
                 Line(entries(each.entries, 4), NOTE),
             ]
             for each in evidence.measurements
         )
-        yield from sheet.table({"Dataset": 27, "As reported": 48, "When (UTC)": 17, "Entries": 8}, rows)
+        yield from sheet.table({"Dataset": 27, "Value": 48, "When (UTC)": 17, "Entries": 8}, rows)
+
+
+def _measured(measurement: Measurement) -> str:
+    name, number = measurement.name, f"{Decimal(measurement.value):,f}"
+    where = f" in {short(measurement.column)}" if measurement.column else ""
+    return f"{number} {_MEASURES[name]}{where}" if name in _MEASURES else f"{short(name)}{where}: {number}"
+
+
+def _declared(result: Check | Measurement) -> list[Line]:
+    return [Line("declared by a person", NOTE)] * (result.basis == "declared")
 
 
 def _on(sheet: Sheet, dataset: str, version: str | None, *, nearest: bool = False) -> list[Line]:
@@ -121,7 +132,7 @@ def _check(sheet: Sheet, check: Check) -> list[Cell]:
     return [
         _on(sheet, check.dataset, check.version, nearest=check.nearest_in_time),
         [Line(short(check.name)), Line("; ".join(f"{label} {short(value)}" for label, value in notes if value), NOTE)],
-        Line(_RESULTS[check.result], look),
+        [Line(_RESULTS[check.result], look), *_declared(check)],
         when(check.time).removesuffix(" UTC"),
         Line(entries(check.entries, 4), NOTE),
     ]

@@ -2,7 +2,7 @@
 
 import re
 
-from governance.lineage.facets.registry import Json, Place, Reading, Value, facet
+from governance.lineage.facets.registry import Facet, Json, Place, Reading, Value, facet
 from governance.lineage.facets.shapes import items, required, text, whole_number
 from governance.text import shorten
 
@@ -18,6 +18,9 @@ _STATUSES = {
 _SUCCESS = {"true": "pass", "false": "fail"}
 _DBT_TEST_ID = re.compile(r"\Atest\.[^.]+\.([^.]+)(?:\.[0-9a-f]+)?\Z")
 _LONGEST_VALUE = 200
+
+CHECKED_VERSION: Facet[str] = Facet("checked_version", str, recurs=False)
+"""The version that results sent with no run are about."""
 
 
 class Assertion(Value, frozen=True):
