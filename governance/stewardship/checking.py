@@ -3,6 +3,7 @@
 import difflib
 from collections import defaultdict
 from collections.abc import Collection, Container, Mapping
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -47,7 +48,7 @@ class Checker:
                 _one_of("role", statement.role, vocabulary.ROLES)
                 require_party(self._parties, statement.party)
             case acts.Label():
-                return self._label(replace(statement, column=self._column(statement.column, new_columns)))
+                return self._label(replace(statement, column=self.column(statement.column, new_columns)))
             case acts.Detail():
                 return replace(statement, text=self._detail(statement))
             case acts.Inputs():
@@ -57,7 +58,7 @@ class Checker:
                 return replace(statement, since=None)
             case acts.Rejection() | acts.Exemption():
                 _one_of("level", statement.level, LEVELS)
-                return replace(statement, since=None, column=self._column(statement.column, True))
+                return replace(statement, since=None, column=self.column(statement.column, True))
             case _:
                 return replace(statement, since=None)
         return statement
@@ -70,14 +71,19 @@ class Checker:
         if review and (new := [each for each in review.new_columns if each not in labelled]):
             raise UsageError(f"Classify its new columns first, such as {in_quotes(new[0])}.")
 
-    def _column(self, column: str | None, allow_new: bool) -> str | None:
+    def lacks(self, column: str) -> bool:
+        """Whether its schema is known, and neither that, a label nor a tag names this column."""
+        return bool(self.columns) and not self._spellings.get(column.casefold()) and column not in self._tagged
+
+    def column(self, column: str | None, allow_new: bool) -> str | None:
+        """In the spelling under which its label is kept."""
         if column is None or column in self._spellings.get(column.casefold(), ()):
             return column
         column = checked_text("The column's name", column, most=2000, required=True)
         spellings = self._spellings[column.casefold()]
         if len(spellings) > 1 and column not in spellings:
             raise UsageError(f"Say which column is meant: {' or '.join(map(in_quotes, sorted(spellings)))}.")
-        if not spellings and self.columns and not allow_new and not self._is_tagged(column):
+        if not allow_new and self.lacks(column):
             near = difflib.get_close_matches(column[:200], self.columns[:2000], n=3)
             advice = f" Did you mean {' or '.join(map(in_quotes, near))}?" * bool(near)
             raise UsageError(f"It has no column {in_quotes(column)}.{advice}")
@@ -85,9 +91,10 @@ class Checker:
             spellings.add(column)
         return column if column in spellings else min(spellings)
 
-    def _is_tagged(self, column: str) -> bool:
+    @cached_property
+    def _tagged(self) -> set[str | None]:
         labels = labels_of(self._history.mentions, self._history.decisions, self._archive.register, self._now, ())
-        return any(each.column == column for each in labels.standing)
+        return {each.column for each in labels.standing}
 
     def _label(self, label: acts.Label) -> acts.Label:
         if label.level is None:
