@@ -8,6 +8,7 @@ from governance.admin.site import site
 
 _PARTS: tuple[str, ...] = (
     # data
+    "governance.admin.sheets",
     # people
     # access
     "audits.admin.reports",

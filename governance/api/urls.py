@@ -1,6 +1,6 @@
 from django.urls import include, path, re_path
 
-from governance.api import lineage, service, tokens, users
+from governance.api import lineage, service, sheets, tokens, users
 
 urlpatterns = [
     path("", service.front_page),
@@ -15,6 +15,7 @@ urlpatterns = [
     path("api/v1/tokens", tokens.TokensView.as_view()),
     path("api/v1/tokens/<slug:token_id>", tokens.TokenView.as_view()),
     path("api/v1/", include("governance.api.stewardship_urls")),
+    path("api/v1/sheets", sheets.SheetsView.as_view()),
     # A redirect would lose the event, so a slash too many is simply accepted.
     re_path(r"^api/v1/lineage/$", lineage.EventView.as_view(schema=None)),
     re_path(r"^api/v1/lineage/batch/$", lineage.BatchView.as_view(schema=None)),

@@ -1,5 +1,6 @@
 from django.db import models
 
+from governance.current.models import Dataset
 from governance.ledger.models import Fact
 
 
@@ -12,3 +13,11 @@ class ImportFact(Fact):
 
     class Meta:
         db_table = "fact_import"
+
+
+class Sheet(Dataset):
+    """Gives importing and exporting a place in the admin's menu."""
+
+    class Meta:
+        proxy = True
+        verbose_name = verbose_name_plural = "import and export"

@@ -79,7 +79,7 @@ def drop_facts() -> None:
 
 
 def models_of(base: type) -> list[type[Model]]:
-    return [model for model in apps.get_models() if issubclass(model, base)]
+    return [model for model in apps.get_models() if issubclass(model, base) and not model._meta.proxy]
 
 
 @contextmanager

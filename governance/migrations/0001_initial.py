@@ -762,6 +762,18 @@ class Migration(migrations.Migration):
                 to="governance.dataset",
             ),
         ),
+        migrations.CreateModel(
+            name="Sheet",
+            fields=[],
+            options={
+                "verbose_name": "import and export",
+                "verbose_name_plural": "import and export",
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("governance.dataset",),
+        ),
         migrations.AddIndex(
             model_name="entry",
             index=models.Index(

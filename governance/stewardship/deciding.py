@@ -124,7 +124,7 @@ class Planner:
         keys = known_keys(archive, (each.key for each in names))
         self._known = {each for each in names if each.key in keys}
         created = (each for each in changes if any(isinstance(said, Creation) for said in each.statements))
-        self._created = {_checked_name(each.dataset) for each in created if each.dataset not in self._known}
+        self._created = {checked_name(each.dataset) for each in created if each.dataset not in self._known}
         self._known |= self._created
         archive.facts.names.update((each.key, each) for each in self._created)
         archive.identity.load(each.key for each in self._known)
@@ -201,7 +201,7 @@ def _others_in(change: Change) -> Iterator[Name]:
         yield from each.datasets if isinstance(each, Inputs) else [each.other] if isinstance(each, Alias) else ()
 
 
-def _checked_name(name: Name) -> Name:
+def checked_name(name: Name) -> Name:
     for what, text in (("The namespace", name.namespace), ("The dataset's name", name.name)):
         if checked_text(what, text, most=2000, required=True) != text or as_stored(text) != text:
             raise UsageError(f"{what} must not start or end with a space, or hold a password.")

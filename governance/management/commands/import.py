@@ -5,7 +5,11 @@ from typing import Any
 from governance.access.actors import command_actor
 from governance.connectors.dbt.artifacts import read_project
 from governance.connectors.dbt.importer import import_project
+from governance.connectors.sheet.importer import Upload, import_sheet
+from governance.connectors.sheet.limits import MAX_BYTES
+from governance.errors import RefusalError
 from governance.management.base import CustodyCommand
+from governance.management.sheets import change_lines, remark_lines
 from governance.text import counted, visible
 
 
@@ -17,8 +21,30 @@ class Command(CustodyCommand):
         dbt = sources.add_parser("dbt", help="a dbt project's manifest, catalog and test results")
         dbt.add_argument("folder", type=Path, metavar="DIR", help="dbt's target folder")
         dbt.add_argument("--namespace", help="default: the one namespace in which its tables are already known")
+        sheet = sources.add_parser("sheet", help="a register of owners and classifications, as CSV or XLSX")
+        sheet.add_argument("file", type=Path, metavar="FILE")
+        sheet.add_argument("--dry-run", action="store_true", help="list what would change, and record nothing")
+        sheet.add_argument("--create", action="store_true", help="create the datasets and columns that are unknown")
+        sheet.add_argument("--namespace", default="", help="for the rows that give none")
+        sheet.add_argument("--reason", default="", help="default: one that names the file")
 
-    def handle(self, *args: Any, folder: Path, namespace: str | None, **options: Any) -> None:
+    def handle(self, *args: Any, source: str, **options: Any) -> None:
+        getattr(self, f"_{source}")(**options)
+
+    def _sheet(self, file: Path, namespace: str, reason: str, create: bool, dry_run: bool, **options: Any) -> None:
+        with file.open("rb") as stream:
+            upload = Upload(file.name, stream.read(MAX_BYTES + 1), namespace)
+        result = import_sheet(command_actor("file"), upload, reason=reason, create=create, dry_run=dry_run)
+        for line in remark_lines(result, create=create):
+            self.say(line)
+        if result.obstacles(create=create):
+            advice = " Correct the names, or add --create." * (not result.problems)
+            raise RefusalError(result.summary + advice)
+        for line in change_lines(result) if dry_run else ():
+            self.stdout.write(line)
+        self.stdout.write(result.summary)
+
+    def _dbt(self, folder: Path, namespace: str | None, **options: Any) -> None:
         project = read_project(folder)
         done = import_project(command_actor("file"), project, namespace)
         datasets, results = counted(done.datasets, "dataset"), counted(done.new_results, "new test result")
