@@ -67,7 +67,7 @@ class SheetAdmin(RuledAdmin):
             return self._preview(request, Upload(file.name, file.read(), form.cleaned_data["namespace"]))
 
         form = UploadForm(posted(request), request.FILES or None)
-        return self.form_page(request, form, "Import and export", preview, template="admin/sheets/upload.html")
+        return self.form_page(request, form, "Spreadsheets", preview, template="admin/sheets/upload.html")
 
     def confirm(self, request: HttpRequest) -> HttpResponse:
         if request.method != "POST":
@@ -88,9 +88,7 @@ class SheetAdmin(RuledAdmin):
                     kept.discard()
                     messages.success(request, result.summary)
                     return redirect(self.url("changelist"))
-                warning = result.summary + " Correct them in the file, or tick “Create the unknown”." * (
-                    not result.problems
-                )
+                warning = result.summary + " Correct the file, or tick “Create the unknown”." * (not result.problems)
         kept.discard()
         return self._preview(request, kept.upload, warning, **typed)
 

@@ -38,6 +38,7 @@ EXPECTED = {
     "/api/v1/rules": (STEWARDS, OFFICER),
     "/api/v1/sources…": (STEWARDS, STEWARDS),
     "/api/v1/policy": (STEWARDS, OFFICER),
+    "/api/v1/sheets": (STEWARDS, STEWARDS),
     "/api/v1/reports": (OFFICER | AUDITOR | REPORT, OFFICER | REPORT),
     "/api/v1/reports/*": (OFFICER | AUDITOR | REPORT,) * 2,
     "/api/v1/reports/*/download": (OFFICER | AUDITOR | REPORT,) * 2,
@@ -54,6 +55,7 @@ EXPECTED = {
     "/admin/password/": (ANYONE, ANYONE),
     "/admin/password/forgotten/": (ANYONE, ANYONE),
     "/admin/password_change/…": (USERS, USERS),
+    "/admin/sheets/…": (STEWARDS, STEWARDS),
     "/admin/users/…": (ADMIN, ADMIN),
     "/admin/tokens/…": (USERS, USERS),
     "/admin/tokens/producer/": (ADMIN, ADMIN),
@@ -97,6 +99,7 @@ def test_every_route_lets_in_exactly_those_whom_the_table_names(home):
             for method in ("GET", "POST", *others):
                 size, allowed = ledger_size(), caller in EXPECTED[row_for(route)][method != "GET"]
                 response = client.generic(method, route.path)
+                response.getvalue()  # reading a download closes its file
                 if is_turned_away(response) == allowed or response.status_code >= 500:
                     wrong.append(f"{caller}: {method} {route.shape} gave {response.status_code}")
                 if (method == "GET" or not allowed) and ledger_size() != size:
