@@ -6,7 +6,7 @@ from audits.assembly import record
 from audits.assembly.incidents import incidents_of
 from audits.assembly.quality import quality_evidence
 from audits.assembly.runs import cited, ends_of, reads_of, runs_of, version_ids, versions_of
-from audits.evidence.chain import FORMAT, Chain, Parameters, Reader, Subject, SubjectColumn
+from audits.evidence.chain import FORMAT, Chain, Parameters, Policy, Reader, Subject, SubjectColumn
 from audits.evidence.conclusions import Evidence
 from audits.findings.judging import judge
 from governance import __version__
@@ -27,7 +27,7 @@ def evidence_for(archive: Archive, subject: Dataset, *, limit: int, since: Insta
     graph, size = walk(archive, subject, limit=limit, since=since), archive.cut.ledger_size
     mappings = Mappings(archive)
     datasets = labelled_profiles(archive, graph, mappings)
-    runs = runs_of(archive, graph)  # first, because it fetches every run's family at once
+    runs, policy = runs_of(archive, graph), archive.register.policy
     quality = quality_evidence(archive, graph)
     senders, producers = record.voices_of(archive, graph)
     columns, hops = _columns(graph, datasets[0], mappings)
@@ -60,6 +60,9 @@ def evidence_for(archive: Archive, subject: Dataset, *, limit: int, since: Insta
         holes=tuple(record.holes_of(archive, graph)),
         refused_events=record.refused_events(size),
         anchor=record.latest_anchor(size),
+        policy=Policy(
+            second_person=policy.second_person, review_days=policy.review_days, entries=archive.register.policy_entries
+        ),
     )
     return judge(chain)
 
@@ -89,15 +92,14 @@ def _columns(
 def _readers(archive: Archive, subject: Dataset, limit: int) -> Iterator[Reader]:
     reach, at = downstream(archive, subject, limit=limit, depth=1), archive.cut.at
     for flow in reach.flows:
-        name, owners = (
-            flow.target.name_at(at),
-            archive.history(flow.target).ownership.at(at),
-        )
+        name, history = flow.target.name_at(at), archive.history(flow.target)
+        owners, kind = history.ownership.at(at), history.decisions.detail("kind", at)
         yield Reader(
             namespace=name.namespace,
             name=name.name,
             job=named(flow.job) if flow.job else None,
             owners=tuple(sorted({each.name for each in owners})),
             basis="declared" if flow.declared else "reported",
-            entries=cited(flow.entries, *(each.entries for each in owners)),
+            entries=cited(flow.entries, [kind.act.entry] if kind else (), *(each.entries for each in owners)),
+            kind=kind.statement.text if kind else None,
         )

@@ -46,7 +46,7 @@ def voices_of(archive: Archive, graph: Graph) -> tuple[tuple[Sender, ...], tuple
 
 
 def holes_of(archive: Archive, graph: Graph) -> Iterator[Hole]:
-    size = archive.cut.ledger_size
+    at, size = archive.cut
     datasets = {tenure.key: dataset for dataset in graph.datasets for tenure in dataset.names}
     oldest = dict.fromkeys(graph.datasets, EVER)
     for node in graph.nodes:
@@ -66,6 +66,9 @@ def holes_of(archive: Archive, graph: Graph) -> Iterator[Hole]:
             yield Hole(kind="redacted", dataset=dataset.id, entries=cited(redacted[dataset]))
         if dataset in refused:
             yield Hole(kind="refused", dataset=dataset.id, entries=cited(refused[dataset]))
+        claims = archive.history(dataset).unentitled
+        if writes := [note.entry for note, claim in claims if claim.wrote and oldest[dataset] <= note.time <= at]:
+            yield Hole(kind="out-of-scope", dataset=dataset.id, entries=cited(writes))
     if set_aside := cited(SetAside.objects.filter(entry__lt=size).values_list("entry", flat=True)):
         yield Hole(kind="unreadable", dataset=None, entries=set_aside)
 

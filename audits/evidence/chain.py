@@ -156,6 +156,8 @@ class Reader(Named, frozen=True, kw_only=True):
     owners: tuple[str, ...]
     basis: Basis
     entries: Entries
+    kind: str | None = None
+    """As a person entered it, such as `dashboard`."""
 
 
 class Sender(Shown, frozen=True, kw_only=True):
@@ -175,7 +177,7 @@ class Producer(Shown, frozen=True, kw_only=True):
 class Hole(Shown, frozen=True, kw_only=True):
     """Evidence that should be there and isn't."""
 
-    kind: Literal["redacted", "refused", "unreadable"]
+    kind: Literal["redacted", "refused", "unreadable", "out-of-scope"]
     dataset: str | None
     entries: Entries
 
@@ -186,6 +188,14 @@ class Anchor(Shown, frozen=True, kw_only=True):
     holder: str
     basis: Basis
     entries: Entries
+
+
+class Policy(Shown, frozen=True, kw_only=True):
+    """The latest under the cut."""
+
+    second_person: bool = True
+    review_days: int = 365
+    entries: Entries = ()
 
 
 class Chain(Shown, frozen=True, kw_only=True):
@@ -217,3 +227,4 @@ class Chain(Shown, frozen=True, kw_only=True):
     refused_events: int
     """In the whole ledger, whatever they were about."""
     anchor: Anchor | None
+    policy: Policy = Policy()

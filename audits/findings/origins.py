@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from audits.evidence.chain import Chain
+from audits.evidence.chain import Chain, Read, Version
 from audits.evidence.lookup import Lookup, when
 from audits.findings.phrases import quoted
 from audits.findings.registry import Gap, rule
+from governance.provenance.vocabulary import KINDS, MADE_BY_HAND, duration_of
 from governance.text import counted
 
 
@@ -13,7 +14,7 @@ from governance.text import counted
     "unknown-origin",
     "high",
     "The origin of a dataset is unknown",
-    advice="Have the job that fills it send OpenLineage events, or declare what feeds it in a job event.",
+    advice="Have the job that fills it send OpenLineage events, or enter its source system or its inputs in the admin.",
 )
 def unknown_origin(chain: Chain) -> Iterator[Gap]:
     datasets = Lookup(chain).datasets
@@ -73,3 +74,51 @@ def partial_history(chain: Chain) -> Iterator[Gap]:
         elif version.adds_to_unknown:
             detail = f"No write is recorded before {write}, which kept whatever was there."
             yield Gap(version.dataset, detail, version.entries)
+
+
+@rule(
+    "manual-step",
+    "medium",
+    "A step in the chain is done by hand",
+    advice="Keep the file that was used and a record of who checked it, or have a job do the step.",
+)
+def manual_step(chain: Chain) -> Iterator[Gap]:
+    for dataset in chain.datasets:
+        if (kind := dataset.detail("kind")) in MADE_BY_HAND:
+            yield Gap(dataset.id, f"It is declared to be a {KINDS[kind].lower()}.", dataset.details["kind"].entries)
+
+
+def _limited_reads(chain: Chain) -> Iterator[tuple[Read, Version | None]]:
+    """Reads of datasets with a freshness limit, each with its version where that tells the data's age."""
+    lookup = Lookup(chain)
+    for read in chain.reads:
+        if read.dataset != read.into and lookup.datasets[read.dataset].detail("freshness"):
+            versions = [lookup.versions[each] for each in read.versions]
+            is_known = read.match == "declared" or not read.declared_version
+            is_dated = is_known and versions and all(each.kind == "write" for each in versions)
+            yield read, versions[0] if is_dated else None
+
+
+def _unknown_age(chain: Chain) -> str | None:
+    if not (reads := list(_limited_reads(chain))):
+        return "No input has a declared freshness limit."
+    return None if all(version for _, version in reads) else "The age of an input with a freshness limit is unknown."
+
+
+@rule(
+    "stale-input",
+    "medium",
+    "An input was older than its freshness limit",
+    advice="Find out why it wasn't written in time, and run its readers again.",
+    doubt=_unknown_age,
+)
+def stale_input(chain: Chain) -> Iterator[Gap]:
+    lookup = Lookup(chain)
+    for read, version in _limited_reads(chain):
+        limit = lookup.datasets[read.dataset].details["freshness"]
+        if version and read.time - version.time > duration_of(limit.text):
+            detail = (
+                f"The version of {when(version.time)} was read for {quoted(lookup.name(read.into))} at {when(read.time)}. "
+                f"The limit{', which holds only from a later date,' * (limit.since > read.time)} is {limit.text}."
+            )
+            yield Gap(read.dataset, detail, (*read.entries, *version.entries, *limit.entries), (version.id,))

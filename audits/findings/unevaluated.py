@@ -11,9 +11,6 @@ _NO_ACTIVITY = "No processing activity is recorded."
 UNEVALUATED: tuple[tuple[str, str, Status, str], ...] = (
     ("unexplained-write", "No run accounts for a snapshot", "not evaluated", _NO_CATALOG),
     ("snapshot-expired", "A snapshot can no longer be read", "not evaluated", _NO_CATALOG),
-    ("stale-input", "An input was older than its limit", "not evaluated", "No freshness limit is declared."),
-    ("manual-step", "A person's upload is in the chain", "not evaluated", "No person's edits are recorded."),
-    ("review-overdue", "An owner's review is overdue", "not evaluated", "No review period is declared."),
     ("special-category", "Special data has no recorded condition", "not evaluated", _NO_ACTIVITY),
     ("transfer-uncovered", "A transfer has no valid mechanism", "not evaluated", _NO_ACTIVITY),
     ("no-lawful-basis", "Personal data has no recorded basis", "not evaluated", _NO_ACTIVITY),

@@ -47,9 +47,9 @@ def _path(evidence: Evidence, lookup: Lookup) -> str:
         return "No other dataset feeds it in the writes that were followed."
     if not others:
         return f"No other dataset is recorded as feeding {'that write' if evidence.versions else 'it'}."
-    fed = {edge.target for edge in evidence.edges if edge.source != edge.target}
-    cut = {end.dataset for end in evidence.ends if end.reason == "limit"}
-    starts = [lookup.name(each.id) for each in evidence.datasets[1:] if each.id not in fed | cut]
+    beyond = {edge.target for edge in evidence.edges if edge.source != edge.target}
+    beyond |= {end.dataset for end in evidence.ends if end.reason == "limit"}
+    starts = [lookup.name(each.id) for each in evidence.datasets[1:] if each.id not in beyond]
     ending = f", and begins at {listed(sorted(starts))}" if starts else ""
     so_far = " as far as it was followed" * is_partial
     return f"The recorded chain behind it{so_far} holds {counted(others, 'other dataset')}{ending}."
@@ -65,7 +65,7 @@ def _certainty(evidence: Evidence) -> str:
         if unknown:
             return "Its origin is unknown."
         if origin := evidence.datasets[0].origin:
-            return f"It is a {origin.system} ({origin.basis})."
+            return f"It is a {origin.phrase} ({origin.basis})."
         return f"The job that wrote it reported no {'other ' * bool(evidence.reads)}inputs."
     inputs = counted(pinned.whole, "input")
     if pinned.part == pinned.whole:
@@ -89,7 +89,7 @@ def personal_data(evidence: Evidence, lookup: Lookup) -> str:
         )
         if names
     ]
-    suggested = [lookup.name(d.id) for d in evidence.datasets if len(d.labels) < len(d.classifications)]
+    suggested = [lookup.name(d.id) for d in evidence.datasets if d.suggestions]
     parts += [f"Lineage suggests more in {listed(suggested)}."] * bool(suggested)
     unlabelled = sum(not each.labels for each in evidence.datasets)
     silence = (
@@ -97,6 +97,16 @@ def personal_data(evidence: Evidence, lookup: Lookup) -> str:
         * bool(unlabelled)
     )
     return " ".join([*(parts or ["None declared."]), silence]).strip()
+
+
+def approvals(evidence: Evidence) -> str:
+    """Empty where every change that needed a second person had one, and the policy still asks for that."""
+    own = sum(each.self_approved for dataset in evidence.datasets for each in dataset.decisions)
+    parts = [f"Self-approved, with no second person: {counted(own, 'decision')} in this chain."] * bool(own)
+    parts += [
+        "The policy lets such changes be self-approved." if own else "The policy lets lowered labels be self-approved."
+    ] * (not evidence.policy.second_person)
+    return " ".join(parts)
 
 
 def omissions(evidence: Evidence) -> Iterator[str]:
@@ -107,6 +117,10 @@ def omissions(evidence: Evidence) -> Iterator[str]:
         yield f"Reconstructed from a later declaration: {counted(reconstructed, 'input')}."
     if origins := sum(bool(each.origin and each.origin.reconstructed) for each in evidence.datasets):
         yield f"Reconstructed from a later declaration: the origin of {counted(origins, 'dataset')}."
+    if backdated := sum(
+        any(s.since < d.recorded for s in d.statements) for e in evidence.datasets for d in e.decisions
+    ):
+        yield f"Said to hold from before they were recorded: {counted(backdated, 'decision')}."
     if summarised := sum(each.count for each in evidence.summaries):
         yield f"Judged, but summarised and not listed: {counted(summarised, 'earlier write')}."
     if evidence.parameters.since:

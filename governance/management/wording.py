@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from governance.chain.values import CheckResult, ColumnRef, MetricValue, Overview, Profile, Trace
 from governance.provenance.values import Named
+from governance.provenance.vocabulary import BUSINESS_RULES, DETAILS
 
 K = TypeVar("K", bound=Hashable)
 
@@ -19,7 +20,9 @@ def overview_lines(dataset: Overview) -> Iterator[str]:
     fields: dict[str, Sequence[str]] = {
         "Namespace": [dataset.namespace],
         "Also known as": [_full(each) for each in dataset.aliases],
-        "Kind": ["view"] if dataset.is_view else [],
+        "Kind": list(filter(None, (dataset.detail("kind"), "view" * dataset.is_view))),
+        "Layer": dataset.detail("layer").splitlines(),
+        "Freshness limit": dataset.detail("freshness").splitlines(),
         "Description": (dataset.description or "").splitlines(),
         "Catalog": [dataset.catalog] if dataset.catalog else [],
         "Origin": [f"{dataset.origin.system} ({dataset.origin.basis})"] if dataset.origin else [],
@@ -28,11 +31,16 @@ def overview_lines(dataset: Overview) -> Iterator[str]:
             for each in dataset.owners
         ]
         or ["unknown"],
+        "Stewards": [f"{each.name} ({each.role} since {_when(each.since)})" for each in dataset.stewards],
         "Personal data": [
             f"{each.column or 'whole dataset'}: {each.level} ({'suggested by lineage' if each.path else each.basis})"
             for each in dataset.classifications
         ]
         or ["none declared"],
+        "Review due": [_when(dataset.review.due)] if dataset.review else [],
+        "Business rules": [
+            f"{DETAILS[each]}: {dataset.detail(each)}" for each in BUSINESS_RULES if dataset.detail(each)
+        ],
         "Columns": [f"{each.name} {each.type}".strip() for each in dataset.columns],
         "Versions": [f"{dataset.version_count:,}" if latest else "none recorded"],
         "Latest version": [f"{_when(latest.time)} by {latest.job.name}, run {latest.run_id}"] if latest else [],

@@ -1,16 +1,14 @@
-"""The sections about datasets: lineage, columns, personal data and consumers."""
+"""The sections about datasets: lineage, columns and consumers."""
 
 from collections.abc import Iterable, Iterator
 
 from reportlab.platypus import Flowable
 
-from audits.evidence.lookup import when
-from audits.render import narrative
 from audits.render.pdf.diagram import diagram
 from audits.render.pdf.sheet import Cell, Sheet, entries, short
 from audits.render.pdf.text import ALERT, NOTE, STRONG, Line
 from governance.chain.values import ColumnRef
-from governance.provenance.values import Classification
+from governance.provenance.vocabulary import KINDS, LAYERS
 from governance.text import shorten
 
 
@@ -34,11 +32,17 @@ def _datasets(sheet: Sheet) -> Iterator[list[Cell]]:
         if ends.get(each.id) == "limit":
             made.append(Line("Not followed to the end", ALERT))
         elif each.origin:
-            made.append(Line(f"A {each.origin.system} ({each.origin.basis})"))
+            made.append(Line(f"A {short(each.origin.phrase)} ({each.origin.basis})"))
         elif each.id in ends:
             made.append(Line("Unknown" + ", at some reads" * bool(made), ALERT))
-        about = ["A view." * each.is_view, shorten(" ".join((each.description or "").split()), 300)]
+        kinds = (
+            KINDS.get(each.detail("kind")),
+            "View" * each.is_view,
+            each.detail("layer") and f"{LAYERS[each.detail('layer')]} layer",
+        )
+        about = ["; ".join(filter(None, kinds)), shorten(" ".join((each.description or "").split()), 300)]
         about.append(f"Catalog: {short(each.catalog)}" if each.catalog else "")
+        about.append(f"Freshness limit: {each.detail('freshness')}" if each.detail("freshness") else "")
         yield [names, about if any(about) else Line("Not described", NOTE), made or "Its writer reported no inputs"]
 
 
@@ -76,35 +80,6 @@ def columns_section(sheet: Sheet) -> Iterator[Flowable]:
     yield from sheet.table({"Column": 19, "Direct sources": 27, "Indirect sources": 27, "Not traced beyond": 27}, rows)
 
 
-def privacy_section(sheet: Sheet) -> Iterator[Flowable]:
-    yield sheet.paragraph(narrative.personal_data(sheet.evidence, sheet.lookup))
-    rows: list[list[Cell]] = [
-        [
-            sheet.name(dataset.id),
-            short(each.column) if each.column else "Whole dataset",
-            "none declared" if each.level == "none" else Line(each.level, STRONG),
-            _grounds(sheet, each),
-            Line(entries(each.entries), NOTE),
-        ]
-        for dataset in sheet.datasets
-        for each in dataset.classifications
-    ]
-    if rows:
-        yield sheet.paragraph("A suggestion follows lineage from a label upstream. Nobody has confirmed it.")
-        yield from sheet.table({"Dataset": 30, "Column": 17, "Level": 13, "Basis": 31, "Entries": 9}, rows)
-
-
-def _grounds(sheet: Sheet, label: Classification) -> Cell:
-    if not label.path:
-        return f"{label.basis} since {when(label.since)}"
-    steps = (f"{step.column or 'all'} in {sheet.name(step.dataset)}" for step in label.path)
-    way = "from " + ", then ".join(steps) + "; hashed or masked" * label.pseudonymised
-    return [
-        "suggested" + "; its columns can't be traced" * (label.column is None and label.path[-1].column is not None),
-        Line(way, NOTE),
-    ]
-
-
 def consumers_section(sheet: Sheet) -> Iterator[Flowable]:
     rows: list[list[Cell]] = [
         [
@@ -119,7 +94,7 @@ def consumers_section(sheet: Sheet) -> Iterator[Flowable]:
     rows += [
         [
             [short(each.name), Line(short(each.namespace), NOTE)],
-            "dataset" + (f", by the job {short(each.job.name)}" if each.job else ""),
+            KINDS.get(each.kind or "", "dataset") + (f", by the job {short(each.job.name)}" if each.job else ""),
             [short(owner) for owner in each.owners] or "Unknown",
             each.basis,
             entries(each.entries),

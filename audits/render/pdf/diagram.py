@@ -13,6 +13,7 @@ from audits.render.pdf.findings import grouped
 from audits.render.pdf.fonts import Fonts
 from audits.render.pdf.sheet import Sheet
 from audits.render.pdf.text import GREY, INK, NAVY, NOTE, RED, WASH, Line, Look, draw, wrap
+from governance.provenance.vocabulary import KINDS, MADE_BY_HAND
 from governance.text import counted
 
 _BOX_HEIGHT = 44
@@ -43,7 +44,9 @@ class Box(NamedTuple):
 def diagram(sheet: Sheet) -> Iterator[Flowable]:
     evidence = sheet.evidence
     beyond = [Box(each.name, each.type, is_consumer=True) for each in evidence.consumers]
-    beyond += dict.fromkeys(Box(each.name, "dataset", is_consumer=True) for each in evidence.readers)
+    beyond += dict.fromkeys(
+        Box(each.name, KINDS.get(each.kind or "", "dataset"), is_consumer=True) for each in evidence.readers
+    )
     if len(beyond) > _MOST_BEYOND:
         beyond[_MOST_BEYOND - 1 :] = [Box(f"{len(beyond) - _MOST_BEYOND + 1:,} more consumers", is_consumer=True)]
     consumers = {f"consumer {number}": box for number, box in enumerate(beyond)}
@@ -78,8 +81,9 @@ def _boxes(sheet: Sheet) -> dict[str, Box]:
     for each in sheet.evidence.datasets:
         is_personal = any(label.level != "none" for label in each.labels)
         notes = (
-            "view" * each.is_view,
-            "personal" if is_personal else "personal?" * (len(each.labels) < len(each.classifications)),
+            "personal" if is_personal else "personal?" * bool(each.suggestions),
+            each.detail("layer"),
+            "by hand" if each.detail("kind") in MADE_BY_HAND else "view" * each.is_view,
             each.origin.system if each.origin else "",
         )
         is_subject = each.id == sheet.evidence.subject.dataset

@@ -12,7 +12,7 @@ from reportlab.platypus import BaseDocTemplate, CondPageBreak, Flowable, Frame, 
 
 from audits.evidence.attachments import Issue
 from audits.evidence.conclusions import Evidence
-from audits.render.pdf import datasets, findings, log, method, stewardship
+from audits.render.pdf import datasets, declarations, findings, log, method, privacy, stewardship
 from audits.render.pdf.diagram import Picture
 from audits.render.pdf.fonts import Fonts
 from audits.render.pdf.page_one import page_one
@@ -36,9 +36,11 @@ SECTIONS = (
     Section("lineage", "Lineage", datasets.lineage_section),
     Section("log", "Custody log", log.log_section),
     Section("columns", "Column lineage", datasets.columns_section),
+    Section("origins", "Source systems and business rules", declarations.origins_section),
     Section("ownership", "Ownership and authorship", stewardship.ownership_section),
     Section("quality", "Quality", stewardship.quality_section),
-    Section("privacy", "Personal data", datasets.privacy_section),
+    Section("privacy", "Personal data", privacy.privacy_section),
+    Section("decisions", "Decisions", declarations.decisions_section),
     Section("consumers", "Consumers", datasets.consumers_section),
     Section("method", "Method", method.method_section),
     Section("verification", "Verification and limitations", method.verification_section),

@@ -34,12 +34,12 @@ def page_one(sheet: Sheet) -> Iterator[Flowable]:
     yield from _heading(sheet, "Scope")
     began = f"Recording began at {when(evidence.ledger.recording_began)}."
     omissions = list(narrative.omissions(evidence))
-    yield sheet.facts(
-        [
-            ("Personal data", narrative.personal_data(evidence, sheet.lookup)),
-            ("The record", " ".join([began, *omissions])),
-        ]
-    )
+    scope = {
+        "Personal data": narrative.personal_data(evidence, sheet.lookup),
+        "Approvals": narrative.approvals(evidence),
+        "The record": " ".join([began, *omissions]),
+    }
+    yield sheet.facts((label, text) for label, text in scope.items() if text)
     yield from _heading(sheet, "How to verify this file")
     yield sheet.facts(_verification(sheet))
 
@@ -71,7 +71,10 @@ def _particulars(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
     else:
         yield "Version", "Unknown"
     claims = sheet.lookup.datasets[evidence.subject.dataset].owners
-    owners, basis = sorted({each.name for each in claims}), " and ".join(sorted({each.basis for each in claims}))
+    owners = sorted(
+        {each.name + f" ({each.party.title})" if each.party and each.party.title else each.name for each in claims}
+    )
+    basis = " and ".join(sorted({"assigned by an officer" if each.assigned else each.basis for each in claims}))
     yield "Owner", f"{narrative.listed(owners)}, as {basis}" if owners else Line("Unknown", ALERT)
     yield "Organisation", short(issue.organisation or "Not stated")
     yield "Requested by", issue.requested_by

@@ -1,7 +1,7 @@
 """The sections on ownership and authorship, and on quality."""
 
-from collections.abc import Iterator
 from decimal import Decimal
+from collections.abc import Iterable, Iterator
 
 from reportlab.platypus import Flowable
 
@@ -9,7 +9,7 @@ from audits.evidence.chain import Check, Measurement, Run
 from audits.evidence.lookup import when
 from audits.render.pdf.sheet import MOST_ROWS, Cell, Sheet, entries, short
 from audits.render.pdf.text import ALERT, CELL, NOTE, STRONG, Line
-from governance.provenance.values import Named
+from governance.provenance.values import Named, Owner
 from governance.text import counted
 
 _RESULTS = {"fail": "FAILED", "warn": "Warned", "error": "Could not run", "skip": "Did not run", "pass": "Passed"}
@@ -24,8 +24,10 @@ _MOST_PERIODS = 8
 
 
 def ownership_section(sheet: Sheet) -> Iterator[Flowable]:
-    yield sheet.paragraph("Owners are as producers reported or a manifest declared them, dated by what named them.")
-    yield from sheet.table({"Dataset": 31, "Owner": 28, "Over time": 31, "Entries": 10}, _owners(sheet))
+    yield sheet.paragraph(
+        "An owner is whom a compliance officer assigned; failing that, whom a producer or a manifest named."
+    )
+    yield from sheet.table({"Dataset": 28, "Owner": 35, "Over time": 27, "Entries": 10}, _owners(sheet))
     if sheet.evidence.runs:
         yield from sheet.subheading("Authorship")
         yield sheet.paragraph("Only the sender was authenticated. The author and the code are what the sender claims.")
@@ -39,16 +41,34 @@ def _owners(sheet: Sheet) -> Iterator[list[Cell]]:
     for dataset in sorted(
         sheet.datasets, key=lambda each: is_long and each is not sheet.datasets[0] and bool(each.owners)
     ):
-        owners = [Line(short(each.name) + f" ({short(each.type)})" * bool(each.type)) for each in dataset.owners]
-        now = list(dict.fromkeys(owners)) or [Line("Unknown", ALERT)]
-        now += [Line("named only by a job that reads it", NOTE)] * any(each.named_by_reader for each in dataset.owners)
+        now = _people(dataset.owners) or [Line("Unknown", ALERT)]
+        now += _people(dataset.stewards)
+        if overruled := sorted({each.name for each in dataset.overruled_owners}):
+            now.append(Line(f"a producer names {short(', '.join(overruled))}", NOTE))
         earlier = len(dataset.owner_history) - _MOST_PERIODS
         history = [Line(counted(earlier, "earlier change"), NOTE)] * (earlier > 0)
         for each in dataset.owner_history[-_MOST_PERIODS:]:
             history += [Line(short(", ".join(each.owners)) or "nobody"), Line(f"from {when(each.since)}", NOTE)]
-        cited = [entry for each in dataset.owners for entry in each.entries]
+        cited = [entry for each in (*dataset.owners, *dataset.stewards) for entry in each.entries]
         cited += [entry for period in dataset.owner_history for entry in period.entries]
         yield [sheet.name(dataset.id), now, history, Line(entries(cited, 4), NOTE)]
+
+
+def _people(owners: Iterable[Owner]) -> list[Line]:
+    return [line for lines in dict.fromkeys(map(_person, owners)) for line in lines]
+
+
+def _person(owner: Owner) -> tuple[Line, Line]:
+    role = {"steward": "Steward: ", "technical": "Technical owner: "}.get(owner.role, "")
+    party = owner.party
+    notes = (
+        f"linked to {party.name}" if party and not owner.assigned else "",
+        *((party.title, party.contact) if party else ()),
+        "assigned" + f" by the rule {owner.pattern}" * bool(owner.pattern) if owner.assigned else "",
+        "named only by a job that reads it" * owner.named_by_reader,
+    )
+    kind = f" ({short(owner.type)})" * (owner.type not in ("", "person"))
+    return Line(f"{role}{short(owner.name)}{kind}"), Line("; ".join(short(each) for each in notes if each), NOTE)
 
 
 def _jobs(sheet: Sheet) -> Iterator[list[Cell]]:
