@@ -117,8 +117,9 @@ def stale_input(chain: Chain) -> Iterator[Gap]:
     for read, version in _limited_reads(chain):
         limit = lookup.datasets[read.dataset].details["freshness"]
         if version and read.time - version.time > duration_of(limit.text):
+            reader = quoted(lookup.name(read.into))
             detail = (
-                f"The version of {when(version.time)} was read for {quoted(lookup.name(read.into))} at {when(read.time)}. "
+                f"The version of {when(version.time)} was read for {reader} at {when(read.time)}. "
                 f"The limit{', which holds only from a later date,' * (limit.since > read.time)} is {limit.text}."
             )
             yield Gap(read.dataset, detail, (*read.entries, *version.entries, *limit.entries), (version.id,))

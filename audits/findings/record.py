@@ -13,7 +13,7 @@ RECENT_ANCHOR = timedelta(days=31)
 _HOLES = {
     "redacted": "An entry about it was redacted.",
     "refused": "An event about it was refused as malformed.",
-    "out-of-scope": "A sender reported writing it, with a token that doesn't cover that. The write is not in the chain.",
+    "out-of-scope": "A sender reported writing it, outside its token's limits. That write is not in the chain.",
     "unreadable": "Some entries could not be read, and we can't tell what they were about.",
 }
 

@@ -6,12 +6,15 @@ from django.contrib import admin
 from django.contrib.auth import views as auth_views
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, include, path
 
 from governance.access.permissions import Permission
 from governance.access.routes import PUBLIC, Rule
 from governance.admin.access import passwords, signin
+from governance.admin.attention import attention
 from governance.admin.base import SECTIONS, route
+from governance.admin.lists import freshen
 
 SIGNED_IN = Rule.of(Permission.OWN_ACCOUNT)
 
@@ -19,6 +22,7 @@ SIGNED_IN = Rule.of(Permission.OWN_ACCOUNT)
 class Site(admin.AdminSite):
     site_header = site_title = "Custody"
     index_title = "Home"
+    index_template = "admin/home.html"
     site_url = None
 
     def __init__(self) -> None:
@@ -44,6 +48,10 @@ class Site(admin.AdminSite):
             route("section/<app_label>/", _to_index, "app_list", SIGNED_IN),
             *(path(f"{each.path}/", include(each.urls)) for each in self._registry.values()),  # type: ignore[attr-defined]
         ]
+
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
+        freshen()
+        return super().index(request, {"attention": attention(request)})
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         """By what people come to do, and not by Django app."""

@@ -6,11 +6,16 @@ from django.urls import path
 
 from governance.admin.site import site
 
-_PARTS: tuple[str, ...] = (
-    # data
+_PARTS = (
+    "governance.admin.inbox",
+    "governance.admin.approvals",
+    "governance.admin.datasets",
+    "governance.admin.columns",
+    "governance.admin.sources",
     "governance.admin.sheets",
-    # people
-    # access
+    "governance.admin.people",
+    "governance.admin.rules",
+    "governance.admin.policy",
     "audits.admin.reports",
     "governance.admin.access.users",
     "governance.admin.access.tokens",

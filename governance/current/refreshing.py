@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count, islice, takewhile
 
 from django.db import DatabaseError, InterfaceError, connection, transaction
 from django.db.models import F, Model, QuerySet
@@ -26,12 +27,17 @@ _NAMES_AT_ONCE = 200
 log = logging.getLogger(__name__)
 
 
-def refresh(*, most: int | None = None, project: bool = True, go_on: Callable[[], bool] = lambda: True) -> None:
-    """Look again at up to `most` stale names, the most urgent first. `project` takes in all that was appended."""
+def refresh(
+    *, most: int | None = None, project: bool = True, steps: int | None = None, go_on: Callable[[], bool] = lambda: True
+) -> None:
+    """Look again at up to `most` stale names, the most urgent first.
+
+    `project` takes in all that was appended. `steps` bounds the whole of the work, for a page that is waiting.
+    """
     if project:
         catch_up()
     end, left = Cursor.objects.get().position, most
-    while go_on():
+    for _ in takewhile(lambda _: go_on(), islice(count(), steps)):
         facts, follower = Cursor.objects.get(), models.Follower.objects.first()
         if follower is None or follower.generation != facts.generation:
             _start_again()

@@ -628,6 +628,7 @@ class Migration(migrations.Migration):
                 ("reason", models.TextField()),
             ],
             options={
+                "verbose_name_plural": "inbox",
                 "db_table": "current_suggestion",
             },
         ),

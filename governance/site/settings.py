@@ -39,6 +39,7 @@ SESSION_COOKIE_AGE = env.number("CUSTODY_SESSION_HOURS", 12, most=24 * 365) * 36
 TIME_ZONE = env.time_zone("CUSTODY_TIME_ZONE")
 USE_TZ = True
 USE_I18N = False
+DATETIME_FORMAT = "Y-m-d H:i"
 
 INSTALLED_APPS = [
     "governance",
@@ -71,7 +72,8 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "libraries": {"shown": "governance.admin.shown"},
         },
     }
 ]

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from governance.access.permissions import Permission
 from governance.chain.cut import Cut
+from governance.chain.datasets import Dataset
 from governance.chain.history import Archive
 from governance.errors import ConflictError, DeniedError, UsageError
 from governance.instants import instant_of
@@ -58,6 +59,14 @@ def decline(actor: Actor, request: str, reason: str) -> None:
         append([draft(actor, kinds.SETTLED, settled)])
 
 
+def datasets_of(archive: Archive, parts: list[Registered[Decided]]) -> list[Dataset]:
+    archive.facts.names.update((each.value.dataset.key, each.value.dataset) for each in parts)
+    archive.identity.load(each.value.dataset.key for each in parts)
+    datasets = [archive.dataset(each.value.dataset.key, instant_of(each.value.named_at)) for each in parts]
+    archive.load(datasets)
+    return datasets
+
+
 def find_request(register: Register, request: str) -> tuple[list[Registered[Decided]], Registered[Settled] | None]:
     parts, settled = register.request(request) if request.isascii() and request.isalnum() else ([], None)
     if not parts:
@@ -75,11 +84,7 @@ def _open_request(archive: Archive, request: str) -> list[Registered[Decided]]:
 
 def _require_still_apt(archive: Archive, parts: list[Registered[Decided]]) -> None:
     """Nobody may approve, unawares, the lowering of a level that was decided after the request."""
-    archive.facts.names.update((each.value.dataset.key, each.value.dataset) for each in parts)
-    archive.identity.load(each.value.dataset.key for each in parts)
-    datasets = [archive.dataset(each.value.dataset.key, instant_of(each.value.named_at)) for each in parts]
-    archive.load(datasets)
-    for part, dataset in zip(parts, datasets, strict=True):
+    for part, dataset in zip(parts, datasets_of(archive, parts), strict=True):
         history, topics = archive.history(dataset), {each.topic for each in part.value.statements}
         later = history.decisions.since_entry(part.entry)
         if any(each.topic in topics for act in later for each in act.body.statements) or (

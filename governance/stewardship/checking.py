@@ -103,11 +103,8 @@ class Checker:
         _one_of("category", label.category, vocabulary.CATEGORIES)
         _one_of("confidentiality", label.confidentiality, vocabulary.CONFIDENTIALITIES)
         _one_of("answer to “pseudonymised”", label.pseudonymised, vocabulary.PSEUDONYMISED)
-        if label.category and not category_fits(label.category, label.level):
-            name = vocabulary.CATEGORIES[label.category]
-            raise UsageError(f"The category “{name}” needs the level {_CATEGORY_LEVELS[label.category]}.")
-        if label.pseudonymised == "yes" and label.level == "none":
-            raise UsageError("Pseudonymised data is still personal, so its level can't be none.")
+        if problem := misfit(label.level, label.category, label.pseudonymised):
+            raise UsageError(problem)
         before = self._decided[label.column].statement if label.column in self._decided else label
 
         def kept(given: str | None, earlier: str | None, fits: bool = True) -> str:
@@ -164,6 +161,15 @@ class Checker:
 
 def category_fits(category: str | None, level: Level) -> bool:
     return not category or rank(_CATEGORY_LEVELS[category]) <= rank(level)
+
+
+def misfit(level: Level, category: str | None, pseudonymised: str | None) -> str | None:
+    """Why these can't go together, if they can't."""
+    if category and not category_fits(category, level):
+        return f"The category “{vocabulary.CATEGORIES[category]}” needs the level {_CATEGORY_LEVELS[category]}."
+    if pseudonymised == "yes" and level == "none":
+        return "Pseudonymised data is still personal, so its level can't be none."
+    return None
 
 
 def require_party(parties: Mapping[str, acts.Party], party: str | None) -> None:

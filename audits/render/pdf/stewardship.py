@@ -1,7 +1,7 @@
 """The sections on ownership and authorship, and on quality."""
 
-from decimal import Decimal
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 
 from reportlab.platypus import Flowable
 

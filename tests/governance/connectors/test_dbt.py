@@ -85,7 +85,7 @@ def test_column_tags_flow_through_a_hash_and_a_select_star_to_a_finding(home, mo
     assert evidence.raised("classification-lost") == {CONTACTS, "shop.silver.silver_customers"}
     assert home.evidence(REVENUE, *AT).dataset(REVENUE)["classifications"] == []
     report = home.report(CONTACTS, *AT)
-    how = "a hash or masked form of" if mode == "structured" else "made from"  # dbt's own lineage doesn't tell
+    how = "a pseudonymised form of" if mode == "structured" else "made from"  # dbt's own lineage doesn't tell
     assert f"“email_masked” is {how} “email” in “shop.bronze.bronze_customers”" in text_of(report)
     home.run("verify", report, "--key", home.keys())
     home.run("ledger", "verify", "--facts")
