@@ -13,7 +13,8 @@ from governance.access.permissions import Permission
 from governance.access.routes import Rule
 from governance.admin.editing import edit, saved
 from governance.admin.gate import actor_of
-from governance.admin.grid import Cells, Grid, Line
+from governance.admin.grid import Grid
+from governance.admin.grid_lines import Cells, Line
 from governance.admin.lists import Bulk, CurrentAdmin, Mine, Selection
 from governance.admin.site import site
 from governance.chain.cut import Cut

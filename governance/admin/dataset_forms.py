@@ -5,7 +5,8 @@ from typing import Any
 from django import forms
 
 from governance.admin.editing import Editor, Since, TextArea, TextLine, choices, party_choices
-from governance.admin.grid import Cells, Grid, Line
+from governance.admin.grid import Grid
+from governance.admin.grid_lines import Cells, Line
 from governance.chain.history import Archive, History
 from governance.chain.profiles import profiles
 from governance.chain.subjects import find_name

@@ -17,7 +17,7 @@ from governance.admin.columns import classify_columns
 from governance.admin.dataset_page import dataset_context, decisions_of, history_of
 from governance.admin.editing import edit, saved
 from governance.admin.gate import actor_of, may
-from governance.admin.lists import EDITING, READ_ONLY, Bulk, CurrentAdmin, Mine, Selection, freshen
+from governance.admin.lists import EDITING, READ_ONLY, Bulk, CurrentAdmin, Mine, Selection
 from governance.admin.site import site
 from governance.chain.cut import Cut
 from governance.chain.history import Archive
@@ -123,7 +123,6 @@ class DatasetAdmin(CurrentAdmin):
         return actions
 
     def show(self, request: HttpRequest, key: str) -> HttpResponse:
-        freshen()
         row, cut = self.row(request, key), Cut.of()
         context = read_facts(cut.ledger_size, lambda: dataset_context(request, Archive(cut), row))
         rights = {"may_assign": may(request, Permission.ASSIGN), "may_report": may(request, Permission.REQUEST_REPORT)}

@@ -1,7 +1,7 @@
 """The form that classifies many columns at once: one table's, or those of one name in many tables."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple, cast
 
 from django import forms
@@ -18,37 +18,10 @@ from governance.stewardship.checking import misfit
 from governance.text import visible
 
 
-class Cells(NamedTuple):
-    level: str = ""
-    category: str = ""
-    confidentiality: str = ""
-    pseudonymised: str = ""
-
-
-_OPTIONS: dict[str, Mapping[str, str]] = dict(
-    zip(Cells._fields, (LEVEL_NAMES, CATEGORIES, CONFIDENTIALITIES, PSEUDONYMISED), strict=True)
-)
-
-
-class Line(NamedTuple):
-    column: str | None
-    note: str
-    cells: Cells = Cells()
-    suggestion: str = ""
-    is_new: bool = False
-
-    @property
-    def key(self) -> str:
-        return "whole" if self.column is None else key_of(self.column.encode()).hex()[:16]
-
-    @property
-    def title(self) -> str:
-        return "Whole dataset" if self.column is None else visible(self.column)
+from governance.admin.grid_lines import OPTIONS, Cells, Line, selects
 
 
 class Grid(Editor):
-    """Its cells are no Django fields: two thousand of those take seconds to draw."""
-
     def __init__(self, cut: Cut, data: Any, lines: list[Line], *, blank: str) -> None:
         super().__init__(cut, data)
         self.lines, self._blank = lines, blank
@@ -75,7 +48,7 @@ class Grid(Editor):
     def clean(self) -> None:
         for line in self.lines:
             cells = self.typed(line)
-            if any(value and value not in _OPTIONS[field] for field, value in cells._asdict().items()):
+            if any(value and value not in OPTIONS[field] for field, value in cells._asdict().items()):
                 self._problems[line.key] = "That is not one of the choices."
             elif any(cells) and not (cells.level or line.cells.level):
                 self._problems[line.key] = "Choose a level too."
@@ -107,22 +80,10 @@ class Grid(Editor):
             if value != getattr(line.cells, field)
         }
 
-    def drawn(self) -> Iterator[tuple[Line, SafeString, str | None]]:
-        for line in self.lines:
-            selects = (
-                (
-                    field,
-                    line.key,
-                    f"{field} of {line.title}",
-                    _options(field, value if value in _OPTIONS[field] else "", self._blank),
-                )
-                for field, value in self.typed(line)._asdict().items()
-            )
-            cells = format_html_join("", '<td><select name="{}-{}" aria-label="{}">{}</select></td>', selects)
-            yield line, cells, self._problems.get(line.key)
+    def drawn(self) -> list[tuple[Line, SafeString, str | None]]:
+        return [
+            (each, selects(each, self.typed(each), self._blank), self._problems.get(each.key))
+            for each in self.lines
+        ]
 
 
-@cache
-def _options(field: str, chosen: str, blank: str) -> SafeString:
-    listed = ((key, " selected" * (key == chosen), name) for key, name in {"": blank, **_OPTIONS[field]}.items())
-    return format_html_join("", '<option value="{}"{}>{}</option>', listed)

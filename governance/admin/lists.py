@@ -81,6 +81,10 @@ class CurrentAdmin(RuledAdmin):
     def bulk_actions(self) -> dict[str, tuple[str, Permission, Bulk]]:
         return {}
 
+    def row(self, request: HttpRequest, key: str) -> Any:
+        freshen()
+        return super().row(request, key)
+
     def list_context(self, request: HttpRequest) -> dict[str, Any]:
         return {}
 

@@ -69,7 +69,7 @@ def _register_rows(register: Register, changed: dict[str, set[str]], start: int)
         yield from _request(register, key)
     for each in register.policies if changed[kinds.POLICY] else ():
         if each.entry >= start:
-            policy, (who, _) = each.value, register.name_of(Hand(actor=each.actor))
+            policy, (who, _) = each.value, Register(each.entry).name_of(Hand(actor=each.actor))
             when = moment_of(each.recorded_at)
             yield models.PolicyChange(
                 each.entry, when, visible(who), policy.second_person, policy.review_days, visible(policy.reason)
@@ -79,7 +79,7 @@ def _register_rows(register: Register, changed: dict[str, set[str]], start: int)
 def _request(register: Register, key: str) -> Iterator[models.Request]:
     parts, settled = register.request(key)
     if parts:
-        first = parts[0].value
+        first, register = parts[0].value, Register(parts[0].entry)  # names as they were, whenever this is run
         count = sum(count_of(each.value) for each in parts)
         example = f"{first.dataset.name}: {in_words(first.statements[0], register)}"
         more = f"; in all, {counted(count, 'change')} to {counted(len(parts), 'dataset')}"

@@ -1,6 +1,12 @@
 """The JSON of `trace` and `report`, looked up by datasets' names."""
 
 
+def labels_in(dataset):
+    """A suggestion's level ends in a question mark."""
+    listed = dataset["classifications"]
+    return {each["column"]: each["level"] + "?" * (each["basis"] == "inferred") for each in listed}
+
+
 class Answer(dict):
     def dataset(self, name):
         by_alias = [each for each in self["datasets"] if name in (alias["name"] for alias in each["aliases"])]
@@ -27,6 +33,9 @@ class Answer(dict):
 
     def owners(self, name):
         return sorted({each["name"] for each in self.dataset(name)["owners"]})
+
+    def labels(self, name):
+        return labels_in(self.dataset(name))
 
     def results(self, name, key="checks"):
         return sorted((each["name"], each["result"]) for each in self.rows(key, name))

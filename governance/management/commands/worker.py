@@ -29,7 +29,9 @@ class Command(CustodyCommand):
         if embedded:  # memory:// doesn't cross processes, so beat has to be a thread of this one
             warnings.simplefilter("ignore", SecurityWarning)
             app.loader.import_default_modules()
-            threading.Thread(target=beat.Service(app, max_interval=1).start, daemon=True).start()
+            threading.Thread(
+                target=beat.Service(app, max_interval=1, scheduler_cls=beat.Scheduler).start, daemon=True
+            ).start()
         else:
             self.say(f"A worker is taking tasks from the queue {settings.CELERY_TASK_DEFAULT_QUEUE}.")
         app.Worker(
