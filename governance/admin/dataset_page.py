@@ -9,6 +9,7 @@ from governance.admin.gate import actor_of
 from governance.chain.datasets import EVER
 from governance.chain.history import Archive, History
 from governance.chain.profiles import consumers_of, overview, profiles
+from governance.chain.quality_history import quality_history
 from governance.chain.values import Profile
 from governance.current.models import Dataset, Feed
 from governance.instants import moment_of
@@ -21,6 +22,7 @@ from governance.stewardship.rights import Rights
 
 MOST_SHOWN = 50
 _LATEST_DECISIONS = 5
+_LATEST_VERSIONS = 10
 
 
 def history_of(archive: Archive, row: Dataset) -> History:
@@ -83,6 +85,7 @@ def dataset_context(request: HttpRequest, archive: Archive, row: Dataset) -> dic
         "suggestions": row.suggestions.order_by("order")[:MOST_SHOWN],
         "inputs": neighbours.filter(id__in=row.feeds.values("source"))[:MOST_SHOWN],
         "readers": neighbours.filter(id__in=Feed.objects.filter(source=row.id).values("dataset"))[:MOST_SHOWN],
+        "quality": quality_history(archive, dataset, limit=_LATEST_VERSIONS),
         "consumers": consumers_of(archive, dataset),
         "names": list(_names(history, shown)),
         "unentitled": [

@@ -89,6 +89,9 @@ class Editor(forms.Form):
         """They go in front of the reason."""
         self.fields = fields | self.fields
 
+    def answers(self, **instead: Any) -> dict[str, Any]:
+        return {name: value for name, value in self.cleaned_data.items() if name != "seen"} | instead
+
     def on_top_of(self, fresh: "Editor") -> dict[str, Any]:
         """The data of a fresh form, with this one's edits."""
         edited = {*self.changed_data, "reason"}

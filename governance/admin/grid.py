@@ -1,24 +1,18 @@
 """The form that classifies many columns at once: one table's, or those of one name in many tables."""
 
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
-from typing import Any, NamedTuple, cast
+from collections.abc import Iterator
+from typing import Any, cast
 
 from django import forms
-from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from governance.admin.editing import Editor, Since, choices
+from governance.admin.grid_lines import OPTIONS, Cells, Line, selects
 from governance.chain.cut import Cut
-from governance.lineage.names import key_of
 from governance.provenance.acts import Label
 from governance.provenance.values import LEVELS, Level
-from governance.provenance.vocabulary import CATEGORIES, CONFIDENTIALITIES, LEVEL_NAMES, PSEUDONYMISED
+from governance.provenance.vocabulary import LEVEL_NAMES
 from governance.stewardship.checking import misfit
-from governance.text import visible
-
-
-from governance.admin.grid_lines import OPTIONS, Cells, Line, selects
 
 
 class Grid(Editor):
@@ -82,8 +76,5 @@ class Grid(Editor):
 
     def drawn(self) -> list[tuple[Line, SafeString, str | None]]:
         return [
-            (each, selects(each, self.typed(each), self._blank), self._problems.get(each.key))
-            for each in self.lines
+            (each, selects(each, self.typed(each), self._blank), self._problems.get(each.key)) for each in self.lines
         ]
-
-

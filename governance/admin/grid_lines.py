@@ -1,20 +1,14 @@
 """One line of the grid of columns. Its cells are no Django fields: two thousand of those take seconds to draw."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
-from django import forms
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
-from governance.admin.editing import Editor, Since, choices
-from governance.chain.cut import Cut
 from governance.lineage.names import key_of
-from governance.provenance.acts import Label
-from governance.provenance.values import LEVELS, Level
 from governance.provenance.vocabulary import CATEGORIES, CONFIDENTIALITIES, LEVEL_NAMES, PSEUDONYMISED
-from governance.stewardship.checking import misfit
 from governance.text import visible
 
 

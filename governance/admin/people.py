@@ -57,9 +57,8 @@ class PartyForm(Editor):
         self.add_fields(**fields)
 
     def party(self) -> acts.Party:
-        said = {name: value for name, value in self.cleaned_data.items() if name != "seen"}
-        listed = {"members": tuple(said.get("members", ())), "known_as": tuple(said["known_as"].splitlines())}
-        return acts.Party(id=self.before.id, **said | listed)
+        members, known_as = self.cleaned_data.get("members", ()), self.cleaned_data["known_as"].splitlines()
+        return acts.Party(**self.answers(id=self.before.id, members=tuple(members), known_as=tuple(known_as)))
 
 
 @admin.register(Party, site=site)

@@ -33,8 +33,8 @@ class PolicyAdmin(CurrentAdmin):
 
     def set_policy(self, request: HttpRequest) -> HttpResponse:
         def save(form: Editor) -> HttpResponse:
-            said = {name: value for name, value in form.cleaned_data.items() if name != "seen"}
-            set_policy(actor_of(request), Policy(**said | {"tags": _tags_in(said["tags"])}), seen=form.cut.ledger_size)
+            policy = Policy(**form.answers(tags=_tags_in(form.cleaned_data["tags"])))
+            set_policy(actor_of(request), policy, seen=form.cut.ledger_size)
             return saved(request, "Recorded the policy.", self.url("changelist"))
 
         freshen()

@@ -68,8 +68,7 @@ class RuleAdmin(CurrentAdmin):
             return form
 
         def save(form: Editor) -> HttpResponse:
-            said = {name: value for name, value in form.cleaned_data.items() if name != "seen"}
-            rule = acts.OwnerRule(**said | {"party": said["party"] or None})
+            rule = acts.OwnerRule(**form.answers(party=form.cleaned_data["party"] or None))
             rule = set_owner_rule(actor_of(request), rule, seen=form.cut.ledger_size)
             count = sum(covers(rule, each.identity) for each in Dataset.objects.only("exact").iterator())
             return saved(

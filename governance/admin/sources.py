@@ -57,7 +57,7 @@ class SystemAdmin(CurrentAdmin):
             return form
 
         def save(form: Editor) -> HttpResponse:
-            said = {name: value for name, value in form.cleaned_data.items() if name != "seen"}
+            said = form.answers()
             system = describe_system(
                 actor_of(request), acts.System(id=key or new_id(), **said), seen=form.cut.ledger_size
             )

@@ -1,7 +1,7 @@
 import re
 
 from governance.current.models import OwnerRule, Party, Request, System
-from tests.support.events import dataset_event, hour, owned_by, run, symlink, table
+from tests.support.events import checked, dataset_event, hour, owned_by, run, symlink, table
 from tests.support.pages import assign, classify, url_of, visit
 from tests.support.pdfs import text_of
 from tests.support.users import add_user
@@ -165,3 +165,9 @@ def test_an_alias_is_confirmed_and_undone(home, officer):
     home.ingest(dataset_event(1, table("mart", symlinks=symlink("old_mart", "LOCATION"))))
     visit(officer, url_of("mart", "aliases")).submit(other="old_mart", verdict="distinct", reason="A wrong link")
     assert home.show("mart")["aliases"] == []
+
+
+def test_a_datasets_page_shows_its_checks_version_by_version(home, officer):
+    home.ingest(run("test1", 1.5, checked("clean", ("unique", False))), run("clean2", 5, "crm", "clean"))
+    home.ingest(run("test2", 6, checked("clean", ("unique", True))))
+    assert "2026-03-01 05:10 UTC pass: unique 2026-03-01 01:10 UTC fail: unique" in visit(officer, url_of("clean")).text
