@@ -33,6 +33,9 @@ class RuledAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     rule: Rule
     """The list's. Its actions take `to_write`."""
 
+    menu = ""
+    """Its name in the menu, where that isn't its rows'."""
+
     adding: Permission | None = None
     """Where there is a route named `add`: who is shown its button."""
 

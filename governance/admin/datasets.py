@@ -8,12 +8,13 @@ from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
+from django.utils.html import format_html
 
 from governance.access.permissions import Permission
 from governance.access.routes import Rule
 from governance.admin import dataset_forms as forms
 from governance.admin.attention import Needs
-from governance.admin.columns import classify_columns
+from governance.admin.by_name import classify_columns
 from governance.admin.dataset_page import dataset_context, decisions_of, history_of
 from governance.admin.editing import edit, saved
 from governance.admin.gate import actor_of, may
@@ -90,12 +91,18 @@ class OwnedBy(admin.SimpleListFilter):
 class DatasetAdmin(CurrentAdmin):
     path, section, adding = "datasets", "Data", Permission.EDIT
     rule = Rule(Permission.READ, Permission.EDIT)
-    list_display = ("name", "namespace", "owner", "level", "layer", "to_review")
+    list_display = ("dataset", "owner", "level", "layer", "to_review")
     list_filter = (Mine, Needs, "level", "layer", "kind", Namespace, OwnedBy)
     ordering = ("order", "id")
     searched = ("search",)
     search_help_text = "By any name, namespace or owner."
     empty = "No dataset is known yet. Send events, import a dbt project or a register, or add one by hand."
+
+    def dataset(self, row: Dataset) -> str:
+        return format_html('{}<div class="quiet">{}</div>', row.name, row.namespace)
+
+    def list_context(self, request: HttpRequest) -> dict[str, Any]:
+        return {"tools": [("Import or export a register", "/admin/sheets/")]}
 
     @admin.display(description="Review")
     def to_review(self, row: Dataset) -> str:

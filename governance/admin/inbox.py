@@ -9,10 +9,9 @@ from django.http import HttpRequest, HttpResponse
 
 from governance.access.permissions import Permission
 from governance.admin.attention import attention
-from governance.admin.columns import dataset_link
 from governance.admin.editing import Editor, edit, saved
 from governance.admin.gate import actor_of, may
-from governance.admin.lists import EDITING, Bulk, CurrentAdmin, Mine, Selection, my_datasets
+from governance.admin.lists import EDITING, Bulk, CurrentAdmin, Mine, Selection, dataset_link, my_datasets
 from governance.admin.site import site
 from governance.chain.cut import Cut
 from governance.current.models import Suggestion
@@ -26,6 +25,7 @@ _REJECTING = "Where lineage made the suggestion, reports go on raising it until 
 @admin.register(Suggestion, site=site)
 class InboxAdmin(CurrentAdmin):
     path, section, rule = "inbox", "To do", EDITING
+    menu = "Inbox"
     list_display = ("part", "in_dataset", "level", "reason")
     list_display_links = None
     list_filter = (Mine, "level", "source")

@@ -10,13 +10,14 @@ from django.db import OperationalError
 from django.db.models import Model, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import URLPattern
+from django.urls import URLPattern, reverse
+from django.utils.html import format_html
 
 from governance.access.permissions import Permission
 from governance.access.routes import Rule
 from governance.admin.base import RuledAdmin
 from governance.admin.gate import may
-from governance.current.models import Holding
+from governance.current.models import Dataset, Holding
 from governance.current.refreshing import refresh, stale
 from governance.errors import UsageError
 from governance.ledger.bulk import chunks
@@ -41,6 +42,10 @@ def freshen() -> None:
 def my_datasets(request: HttpRequest) -> QuerySet[Holding, Any]:
     parties = Register(ledger_size()).with_teams(getattr(request.user, "party", ""))
     return Holding.objects.filter(party__in=parties, is_assigned=True).values("dataset")
+
+
+def dataset_link(row: Dataset) -> str:
+    return format_html('<a href="{}">{}</a>', reverse("admin:governance_dataset_change", args=[row.id]), row.name)
 
 
 class Mine(admin.SimpleListFilter):

@@ -13,7 +13,7 @@ from governance.access.permissions import Permission
 from governance.access.routes import PUBLIC, Rule
 from governance.admin.access import passwords, signin
 from governance.admin.attention import attention
-from governance.admin.base import SECTIONS, route
+from governance.admin.base import SECTIONS, RuledAdmin, route
 from governance.admin.lists import freshen
 
 SIGNED_IN = Rule.of(Permission.OWN_ACCOUNT)
@@ -58,8 +58,8 @@ class Site(admin.AdminSite):
         listed = {each["model"]: each for app in super().get_app_list(request) for each in app["models"]}
         sections: dict[str, list[Any]] = {name: [] for name in SECTIONS}
         for model, each in self._registry.items():
-            if model in listed:
-                sections[each.section].append(listed[model])  # type: ignore[attr-defined]
+            if model in listed and isinstance(each, RuledAdmin):
+                sections[each.section].append(listed[model] | {"name": each.menu or listed[model]["name"]})
         return [
             {"name": name, "app_label": f"section-{number}", "app_url": "#", "models": models}
             for number, (name, models) in enumerate(sections.items())

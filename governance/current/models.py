@@ -155,7 +155,6 @@ class Suggestion(Part):
 
     class Meta:
         db_table = "current_suggestion"
-        verbose_name_plural = "inbox"
         indexes = [models.Index(fields=["order", "id"], name="current_suggestion_order")]
 
     def __str__(self) -> str:

@@ -102,7 +102,7 @@ def _made(archive: Archive, graph: Graph, profile: Profile, names: dict[str, str
         order=indexed(shown.name),
         search=searchable(" ".join([*(part for each in dataset.names.values() for part in each), *owners])),
         owner=visible(", ".join(owners)),
-        level=max((each.level for each in profile.labels), key=rank, default=""),
+        level=_level(profile),
         layer=profile.detail("layer"),
         kind=profile.detail("kind"),
         new_columns=len(profile.review.new_columns) if profile.review else 0,
@@ -122,6 +122,14 @@ def _made(archive: Archive, graph: Graph, profile: Profile, names: dict[str, str
         parts.append(part(models.Suggestion, _encode(proposal), *values))
     flowing = [each for each in profile.classifications if each.level != "none"]
     return Made(row, [each.key for each in meaning], parts, _outflow(flowing), _next_change(history, now))
+
+
+def _level(profile: Profile) -> str:
+    """One column that isn't personal says nothing about the others."""
+    highest = max((each.level for each in profile.labels), key=rank, default="")
+    labelled = {(each.column or "").casefold() for each in profile.labels}
+    is_whole = "" in labelled or (profile.columns and all(each.name.casefold() in labelled for each in profile.columns))
+    return highest if highest != "none" or is_whole else ""
 
 
 def _outflow(labels: list[Classification]) -> bytes | None:

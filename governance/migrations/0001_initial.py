@@ -628,7 +628,6 @@ class Migration(migrations.Migration):
                 ("reason", models.TextField()),
             ],
             options={
-                "verbose_name_plural": "inbox",
                 "db_table": "current_suggestion",
             },
         ),

@@ -184,3 +184,10 @@ def test_an_owner_cannot_change_anothers_dataset_by_form_or_bulk_action(home, of
         assert "Left out, as not assigned to you" in form.text
         form.submit(data, ids=" ".join(everything.rows), reason="Mine now", status=403)
     assert home.size() == size
+
+
+def test_the_list_calls_a_dataset_not_personal_only_when_all_of_it_is_labelled_so(home, owner):
+    classify(owner, "crm", id="none")
+    assert visit(owner, "/admin/datasets/?level__exact=none").rows == []
+    classify(owner, "crm", {"rest": "none"})
+    assert visit(owner, "/admin/datasets/?level__exact=none").rows == [home.show("crm")["id"]]
