@@ -22,7 +22,7 @@ def remark_lines(result: Result, *, create: bool) -> Iterator[str]:
         yield f"{person.place}: {in_quotes(person.name)} {fate} added as a new person.{_near(person.near)}"
     for each in result.unknown:
         what = f"column {in_quotes(each.column)} of" if each.column else "dataset"
-        fate = "was created" if result.imported else "would be created" if create else "is unknown"
+        fate = "was created" if result.imported else "would be created" if create and each.namespace else "is unknown"
         yield f"{each.place}: The {what} {in_quotes(each.dataset)} {fate}.{_near(each.near)}"
     yield from (f"{each.place}: {each.message}" for each in result.problems)
 

@@ -71,5 +71,9 @@ def _unknown(
             place=rows[0].place("dataset"),
             namespace=name.namespace,
             dataset=name.name,
-            near=tuple(each.name + f" in {each.namespace}" * (each.namespace != name.namespace) for each in near),
+            near=tuple(dict.fromkeys(_beside(name, each) for each in near)),
         )
+
+
+def _beside(written: Name, near: Name) -> str:
+    return near.name if written.namespace in ("", near.namespace) else f"{near.name} (in {near.namespace})"

@@ -66,6 +66,8 @@ def read_sheet(data: bytes) -> Contents:
             f"No header row was found in the first {limits.MAX_TITLE_ROWS} rows. It needs the heading “dataset” and "
             "at least one more, such as “column”, “owner”, “classification” or “since”."
         )
+    if not count:
+        found.notes.append("The file has no rows below its header.")
     return found
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, time
+from itertools import count
 from typing import Any
 
 import openpyxl
@@ -15,13 +16,15 @@ from openpyxl.utils.escape import unescape
 
 from governance.connectors.sheet.escaping import trimmed
 from governance.connectors.sheet.grids import UNCALCULATED, Grid, Line
-from governance.connectors.sheet.limits import MAX_COLUMNS, MAX_SHEETS, SheetError
+from governance.connectors.sheet.limits import MAX_COLUMNS, MAX_SHEETS, TOO_LONG, SheetError
 from governance.connectors.sheet.packages import unpacked
 from governance.text import in_quotes
 
 _MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _MERGE_OR_FORMULA = re.compile(rb"[<:](?:mergeCell|f)[\s/>]")
-_LAST_ROW = 1 << 20
+_BLANK = (None,) * MAX_COLUMNS
+_MOST_WITH_BLANKS = 4 << 20
+"""Rows in all sheets. Formatting alone can make one as long as a sheet can be."""
 
 
 def workbook_grids(data: bytes, notes: list[str]) -> Iterator[Grid]:
@@ -31,9 +34,10 @@ def workbook_grids(data: bytes, notes: list[str]) -> Iterator[Grid]:
         book = openpyxl.load_workbook(unpacked(data), read_only=True, data_only=True, keep_links=False)
     if len(book.worksheets) > MAX_SHEETS:
         raise SheetError(f"The workbook has over {MAX_SHEETS:,} sheets, which is the limit. Split it.")
+    passed = count()
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
-            yield Grid(sheet.title, _lines(sheet))
+            yield Grid(sheet.title, _lines(sheet, passed))
         else:
             notes.append(f"The sheet {in_quotes(sheet.title)} is hidden, and was not read.")
 
@@ -48,15 +52,17 @@ def _as_damage() -> Iterator[None]:
         raise SheetError("The workbook is damaged, or holds XML that no spreadsheet writes. Save it anew.") from error
 
 
-def _lines(sheet: Any) -> Iterator[Line]:
+def _lines(sheet: Any, passed: Iterator[int]) -> Iterator[Line]:
     with _as_damage():
         merges, uncalculated = _layout(sheet)
         sheet.reset_dimensions()  # some writers state a size that is too small
         filled: dict[int, tuple[int, str]] = {}
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            if number > _LAST_ROW:
-                raise ValueError
-            cells = dict(enumerate(map(_text, values[:MAX_COLUMNS])))
+        for number, values in enumerate(sheet.iter_rows(max_col=MAX_COLUMNS, values_only=True), 1):
+            if next(passed) > _MOST_WITH_BLANKS:
+                raise SheetError(TOO_LONG)
+            if values == _BLANK and number not in uncalculated:
+                continue
+            cells = {column: _text(each) for column, each in enumerate(values) if each is not None}
             cells.update(dict.fromkeys(uncalculated.get(number, ()), UNCALCULATED))
             filled.update((column, (last, cells.get(column, ""))) for column, last in merges.get(number, ()))
             if any(cells.values()):
@@ -91,8 +97,6 @@ def _layout(sheet: Any) -> tuple[dict[int, list[tuple[int, int]]], dict[int, lis
 
 def _text(value: object) -> str:
     match value:
-        case None:
-            return ""
         case str():
             return trimmed(unescape(value).encode(errors="replace").decode())
         case datetime() if value.time() == time():

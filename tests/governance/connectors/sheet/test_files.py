@@ -38,6 +38,7 @@ def test_text_files_are_read_as_people_save_them(home):
         '"Owners, and labels"\n\n' + REGISTER + HEADER,
     ):
         assert planned(home, content) == PLANNED, content
+    assert "no rows below its header" in imported(home, HEADER).err
 
 
 def test_dates_are_read_in_the_organisations_time_zone(home, settings):

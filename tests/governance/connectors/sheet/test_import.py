@@ -162,7 +162,9 @@ def test_unknown_datasets_and_columns_are_listed_and_created_only_when_asked(hom
     told = imported(home, sheet, "--namespace", NAMESPACE, status=1).err
     assert "row 2, column A (dataset): The dataset 'custmers' is unknown. Did you mean 'customers'?" in told
     assert "row 3, column B (column): The column 'emial' of 'customers' is unknown. Did you mean 'email'?" in told
-    assert "a new one needs a namespace" in imported(home, sheet, "--create", status=1).err
+    told = imported(home, sheet, "--create", status=1).err
+    assert "a new one needs a namespace" in told
+    assert "Did you mean 'customers'?" in told
     assert home.size() == size
     imported(home, sheet, "--create", "--namespace", NAMESPACE)
     assert (owners(home, "custmers"), levels(home)) == (["Ann"], {"emial": "personal"})
