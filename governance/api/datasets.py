@@ -11,6 +11,7 @@ from msgspec import Meta
 from msgspec.structs import asdict
 from rest_framework.views import APIView
 
+from governance import instants
 from governance.access.permissions import Permission
 from governance.access.routes import Rule
 from governance.api.operations import operation
@@ -93,7 +94,7 @@ class DatasetsView(APIView):
             rows = rows.filter(level="" if query.level == "unclassified" else query.level)
         if query.needs_review:
             days, _ = from_register(lambda register: register.policy.review_days)
-            rows = rows.filter(Q(new_columns__gt=0) | Q(confirmed__lt=timezone.now() - timedelta(days)))
+            rows = rows.filter(Q(new_columns__gt=0) | Q(confirmed__lt=moment_of(instants.now()) - timedelta(days)))
         return DatasetPage(**query.of_rows(rows.order_by("order", "id"), _item))
 
 

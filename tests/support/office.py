@@ -1,6 +1,7 @@
 """Calling the API as one user or producer."""
 
 import json
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
 from django.test import Client
@@ -78,3 +79,7 @@ def owners(dataset):
 
 def tags(key, *columns):
     return {"tags": [{"key": key, "value": "true", "field": each} for each in columns]}
+
+
+def days_ahead(days):
+    return (datetime.now(UTC) + timedelta(days)).isoformat()
