@@ -10,6 +10,7 @@ from msgspec import Meta
 from msgspec.structs import asdict, replace
 
 from governance.instants import moment_of, read_moment
+from governance.ledger.storage import ledger_size
 from governance.lineage.names import Name
 
 MAX_PAGE = 1000
@@ -45,6 +46,10 @@ class Reasoned(Sent, frozen=True, kw_only=True):
     seen: Annotated[Size, Meta(description="The `ledger_size` of your read. A change since then is a 409.")] | None = (
         None
     )
+
+    def __post_init__(self) -> None:
+        if self.seen and self.seen > ledger_size():
+            raise ValueError("`seen` is greater than the ledger's size, so it would hide any conflict")
 
 
 class DatasetName(Sent, frozen=True, kw_only=True):

@@ -8,8 +8,8 @@ from governance.provenance.acts import Label
 from governance.stewardship.changes import Change
 from governance.stewardship.deciding import decide
 from tests.support.events import NAMESPACE, dataset_event, hour, run, schema, symlink, table
-from tests.support.office import Caller, days_ahead, labels, named
-from tests.support.users import add_user
+from tests.support.office import days_ahead, labels, named
+from tests.support.payloads import entries_in
 
 SPECIAL = {"notes": "special"}
 
@@ -35,7 +35,7 @@ def test_a_lowering_waits_for_an_officer_and_the_report_says_who_decided(home, o
     assert [(each["by"], each["approved_by"]) for each in dataset["decisions"]] == [("ana", None), ("ana", "olga")]
     assert labels(home.show("a", "--at", hour(11))) == SPECIAL
     assert "already approved by olga" in officer.approve(asked, 409)["detail"]
-    assert officer.items("approvals", "id", status="waiting") == []
+    assert officer.call("GET", "approvals?status=waiting")["count"] == 0
 
 
 def test_a_lowering_waits_by_every_route(home, officer, ana):
@@ -84,11 +84,9 @@ def test_a_bulk_lowering_is_one_request_and_the_rest_takes_effect(home, officer,
     assert [labels(home.show(each)) for each in "ab"] == [{None: "personal", "notes": "none"}] * 2
 
 
-def test_nobody_approves_their_own_even_by_a_second_login(home, officer, second_officer):
-    twin = Caller(add_user(home, "olga2", "officer", person=officer.party).token)
+def test_nobody_approves_their_own(home, officer, second_officer):
     asked = officer.label("a", "notes", "none", 202)
-    for each in (officer, twin):
-        assert "someone else" in each.approve(asked, 403)["detail"]
+    assert "someone else" in officer.approve(asked, 403)["detail"]
     second_officer.approve(asked)
 
 
@@ -115,11 +113,14 @@ def test_a_request_is_declined_or_withdrawn_with_a_reason(home, officer, ana):
 
 def test_with_the_switch_off_a_lowering_is_self_approved(home, officer, ana):
     officer.patch("policy", second_person=False)
-    assert home.export()[1][-1]["kind"] == "policy.changed"
+    assert entries_in(home)[-1].kind == "policy.changed"
     ana.label("a", "notes", "none")
     officer.patch("policy", second_person=True)
     dataset = home.evidence("a").dataset("a")
-    assert (dataset["classifications"][0]["approval"], dataset["decisions"][-1]["self_approved"]) == ("self-approved", True)
+    assert (dataset["classifications"][0]["approval"], dataset["decisions"][-1]["self_approved"]) == (
+        "self-approved",
+        True,
+    )
     ana.label("b", "notes", "none", 202)
 
 

@@ -16,7 +16,9 @@ def suggested(caller, **query):
 
 def test_a_label_keeps_what_a_change_leaves_out_and_outranks_a_later_tag(home, officer):
     home.ingest(dataset_event(1, table("a", schema=schema("c"))))
-    officer.label("a", "c", "personal", category="contact", confidentiality="internal", pseudonymised=True, since=hour(2))
+    officer.label(
+        "a", "c", "personal", category="contact", confidentiality="internal", pseudonymised=True, since=hour(2)
+    )
     officer.label("a", "c", "personal", confidentiality="")
     home.ingest(dataset_event(3, table("a", tags=tags("gdpr_art9", "c"))))
     shown = home.show("a")
@@ -82,15 +84,21 @@ def test_suggestions_come_from_tags_names_and_lineage_and_are_settled_in_bulk(ho
     officer.post("suggestions/accept", 409, ids=ids, reason="Again")
     asked = officer.post("suggestions/reject", 202, ids=[last["id"]], reason="Aggregated")
     assert suggested(officer) == {("b", "c"): ("special", "lineage")}
-    assert home.evidence("c").raised("classification-lost") == {"b", "c"}
+    assert [each["approval"] for each in home.evidence("c").dataset("c")["overruled_labels"]] == [None]
     second_officer.approve(asked)
+    assert [each["approval"] for each in home.show("c")["overruled_labels"]] == ["approved"]
     assert home.evidence("c").raised("classification-lost") == {"b"}
 
 
 def test_suggestions_clear_when_the_upstream_label_goes_in_a_cycle_too(home, officer):
     officer.patch("policy", second_person=False)
     for start in (1, 11):
-        home.ingest([run(f"{new}{start}", start + n, old, copying(new, old))[1] for n, (old, new) in enumerate(["ab", "bc", "ca"])])
+        home.ingest(
+            [
+                run(f"{new}{start}", start + n, old, copying(new, old))[1]
+                for n, (old, new) in enumerate(["ab", "bc", "ca"])
+            ]
+        )
     officer.label("a", "c", "personal")
     assert suggested(officer) == {(each, "c"): ("personal", "lineage") for each in "bc"}
     assert labels(home.show("c"), "inferred") == {"c": "personal"}
@@ -103,7 +111,9 @@ def test_the_policy_maps_more_tags_from_then_on(home, officer):
     home.ingest(dataset_event(1, table("t", tags={"tags": [{"key": k, "value": v, "field": f} for k, v, f in sent]})))
     size = home.size()
     assert suggested(officer) == {}
-    home.run("policy", "set", "--tag=CLASS = high:special", "--tag=secret:personal", "--review-days=90", "--reason=Ours")
+    home.run(
+        "policy", "set", "--tag=CLASS = high:special", "--tag=secret:personal", "--review-days=90", "--reason=Ours"
+    )
     assert labels(home.show("t"), "reported") == {"a": "special", "c": "personal"}
     assert set(suggested(officer)) == {("t", "a"), ("t", "c")}
     assert home.show("t", "--ledger-size", size)["classifications"] == []
@@ -117,7 +127,8 @@ def test_the_policy_maps_more_tags_from_then_on(home, officer):
 
 
 def test_a_custom_facet_is_read_as_tags_by_the_setting_in_force_at_ingest(home, settings):
-    facet = {"acme_privacy": {"fields": {"c": {"pii": True}}}}
+    facet = {"acme_privacy": {"sensitive": ["c"]}}
+    home.run("policy", "set", "--tag=acme_privacy.sensitive:personal", "--reason=Ours")
     home.ingest(dataset_event(1, table("before", **facet)))
     settings.CUSTODY_TAG_FACETS = ["acme_privacy"]
     home.ingest(dataset_event(1, table("after", **facet)))
