@@ -50,6 +50,14 @@ class Ownership:
     def holdings(self, time: Instant) -> list[Holding]:
         return [each for role in ROLES for each in self._holdings(role, time)]
 
+    def ruled(self, name: Name, time: Instant) -> list[OwnerRule]:
+        """The rules that a rename from that name took it out of, unless an officer has assigned it knowing the name."""
+        direct = (each for role in ROLES for each in self._decisions.standing((Assignment, role), time))
+        if any(name.key in each.act.names for each in direct):
+            return []
+        rules = (rule.value for role in ROLES if (rule := self._rule(name, role, time)))
+        return [each for each in rules if not any(covers(each, other) for other in self._names_at(time))]
+
     def claimed(self, time: Instant) -> tuple[Owner, ...]:
         """A reader's idea of the owner counts only where nothing else states one."""
         stated = self._stated.in_force(time)

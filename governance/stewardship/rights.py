@@ -51,7 +51,13 @@ class Rights:
     def _held(self, dataset: Dataset) -> tuple[list[Name], list[Name]]:
         """Its names that are assigned to the actor, and those that are assigned only to others."""
         holders: dict[Name, set[str]] = defaultdict(set)
-        for each in self._archive.history(dataset).ownership.holdings(self._archive.cut.at):
+        history, now = self._archive.history(dataset), self._archive.cut.at
+        for each in history.ownership.holdings(now):
             holders[each.name].add(each.party)
         mine = sorted(name for name, parties in holders.items() if parties & self.parties)
+        # Or a producer could take a table from one owner's rule by renaming it into another's.
+        for name in set(dataset.names.values()) - holders.keys() if dataset.renames else ():
+            by_rule = {each.party for each in history.ownership.ruled(name, now) if each.party}
+            if by_rule and not by_rule & self.parties:
+                holders[name] = by_rule
         return mine, sorted(holders.keys() - set(mine))
