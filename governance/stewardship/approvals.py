@@ -9,8 +9,11 @@ from governance.chain.history import Archive
 from governance.errors import ConflictError, DeniedError, UsageError
 from governance.instants import instant_of
 from governance.ledger.append import Actor, Draft, append
+from governance.lineage.names import Name
+from governance.lineage.statements import Role
 from governance.provenance import kinds
 from governance.provenance.acts import Creation, Decided, Settled
+from governance.provenance.projection import BY_HAND
 from governance.provenance.register import Register, Registered
 from governance.provenance.wording import is_same_person
 from governance.stewardship.recording import checked_reason, checked_text, draft, planned
@@ -29,7 +32,10 @@ def approve(actor: Actor, request: str, reason: str = "") -> None:
         rights.require(Permission.APPROVE)
         if archive.register.policy.second_person and is_same_person(parts[0].value.by, rights.hand):
             raise DeniedError("You asked for this change, so someone else must approve it.")
-        _require_still_apt(archive, parts)
+        if name := overtaken(archive, parts):
+            raise ConflictError(
+                f"{in_quotes(name.name)} has changed since this was asked for. Decline the request, and make it again."
+            )
         note = checked_text("The reason", reason, most=2000)
         return [
             *(draft(actor, kinds.DECIDED, replace(each.value, approved_by=rights.hand)) for each in parts),
@@ -82,15 +88,16 @@ def _open_request(archive: Archive, request: str) -> list[Registered[Decided]]:
     return parts
 
 
-def _require_still_apt(archive: Archive, parts: list[Registered[Decided]]) -> None:
+def overtaken(archive: Archive, parts: list[Registered[Decided]]) -> Name | None:
     """Nobody may approve, unawares, the lowering of a level that was decided after the request."""
     for part, dataset in zip(parts, datasets_of(archive, parts), strict=True):
         history, topics = archive.history(dataset), {each.topic for each in part.value.statements}
         later = history.decisions.since_entry(part.entry)
-        if any(each.topic in topics for act in later for each in act.body.statements) or (
-            (Creation,) in topics and (history.mentions or later)
+        if any(each.topic in topics for act in later for each in act.body.statements):
+            return part.value.dataset
+        # Whoever asked for a new dataset may already have entered it as an input of their own.
+        if (Creation,) in topics and (
+            later or any((e.role, e.source) != (Role.CITED, BY_HAND) for e in history.mentions)
         ):
-            raise ConflictError(
-                f"{in_quotes(part.value.dataset.name)} has changed since this was asked for. "
-                "Decline the request, so that it can be made again."
-            )
+            return part.value.dataset
+    return None
