@@ -30,6 +30,7 @@ from governance.provenance.acts import (
     Party,
 )
 from governance.provenance.wording import in_words
+from governance.stewardship.approvals import overtaken
 from governance.stewardship.changes import Change, InvalidChangesError, Outcome, Problem
 from governance.stewardship.checking import Checker
 from governance.stewardship.people import checked_party, latest_parties
@@ -90,11 +91,6 @@ class Planner:
 
     def plan(self, changes: Sequence[Change], *, seen: int | None, new_columns: bool, request: str | None) -> Plan:
         outcome, drafts = Outcome([], []), [draft(self._actor, kinds.PARTY, each) for each in self._new_parties]
-        asked = {
-            (part.value.dataset, part.value.statements): part.value
-            for parts in self._archive.register.waiting.values()
-            for part in parts
-        }
         for dataset, group in self._by_dataset(changes).items():
             name, is_proposal = self._name_for(dataset, group)
             self._require_unchanged(dataset, name, seen)
@@ -109,14 +105,22 @@ class Planner:
             if free:
                 outcome.applied.append(replace(self._act(dataset, name, free, checker), approved_by=approver))
                 drafts.append(draft(self._actor, kinds.DECIDED, outcome.applied[-1]))
-            if same := asked.get((name, tuple(guarded))):
-                outcome.waiting.append(same)
-            elif guarded:
+            if guarded:
                 outcome.waiting.append(replace(self._act(dataset, name, guarded, checker), request=request))
-                drafts.append(draft(self._actor, kinds.REQUESTED, outcome.waiting[-1]))
         if self._problems:
             raise InvalidChangesError(self._problems)
-        return Plan(outcome, drafts)
+        if same := self._already_asked(outcome.waiting):
+            return Plan(outcome._replace(waiting=same), drafts)
+        return Plan(outcome, [*drafts, *(draft(self._actor, kinds.REQUESTED, each) for each in outcome.waiting)])
+
+    def _already_asked(self, waiting: list[Decided]) -> list[Decided]:
+        """A request for just this, that can still be approved."""
+        wanted = {(each.dataset, each.statements) for each in waiting}
+        for parts in self._archive.register.waiting.values() if wanted else ():
+            is_same = {(each.value.dataset, each.value.statements) for each in parts} == wanted
+            if is_same and not overtaken(self._archive, parts):
+                return [each.value for each in parts]
+        return []
 
     def _by_dataset(self, changes: Sequence[Change]) -> dict[Dataset, list[Change]]:
         archive = self._archive
