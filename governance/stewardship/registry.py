@@ -1,11 +1,13 @@
 """Rules of ownership, source systems and the policy."""
 
+import msgspec
 from msgspec.structs import replace
 
 from governance.access.permissions import Permission, require
 from governance.chain.subjects import as_stored
 from governance.errors import UsageError
-from governance.ledger.append import Actor, append
+from governance.ledger.append import Actor, Draft, append
+from governance.ledger.masking import mask_json
 from governance.provenance import kinds
 from governance.provenance.acts import OwnerRule, Policy, System
 from governance.provenance.register import rule_key
@@ -83,9 +85,16 @@ def set_policy(actor: Actor, policy: Policy, *, seen: int | None = None) -> Poli
         tags = {spelt_tag(tag): level for tag, level in policy.tags.items()}
         policy = replace(policy, tags=dict(sorted(tags.items())), reason=checked_reason(policy.reason))
         if replace(register.policy, reason=policy.reason) != policy:
-            append([draft(actor, kinds.POLICY, policy)])
+            append([_policy_draft(actor, policy)])
     return policy
 
 
 def spelt_tag(tag: str) -> str:
     return "=".join(part.strip() for part in checked_text("A tag", tag, required=True).lower().split("=", 1))
+
+
+def _policy_draft(actor: Actor, policy: Policy) -> Draft:
+    """The level of a tag such as "secret" would be masked as a credential, and the entry could then not be read."""
+    data, masked = mask_json(msgspec.json.encode(replace(policy, tags={})))
+    body = replace(msgspec.json.decode(data, type=Policy), tags=policy.tags)
+    return Draft.of(actor, kinds.POLICY, msgspec.json.encode(body), masked=masked)
