@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 
 from django.conf import settings
 from django.db.models import Q
-from django.utils import timezone
 from msgspec import Meta
 from msgspec.structs import asdict
 from rest_framework.views import APIView

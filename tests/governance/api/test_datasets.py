@@ -43,7 +43,10 @@ def test_a_bad_request_names_its_fields_and_records_nothing(home, officer):
         "inputs": {"datasets": [named("a")]},
     }
     assert officer.changes(bad, named("b"), status=400)["fields"].keys() == {
-        *(f"changes[0].{each}" for each in ("labels[1]", "labels[2]", "labels[3]", "owners[0]", "details[0]", "inputs")),
+        *(
+            f"changes[0].{each}"
+            for each in ("labels[1]", "labels[2]", "labels[3]", "owners[0]", "details[0]", "inputs")
+        ),
         "changes[1].name",
     }
     for answer, field in (

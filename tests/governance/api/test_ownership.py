@@ -25,7 +25,10 @@ def test_a_date_is_its_start_in_the_organisations_zone(home, officer, ana, setti
     home.ingest(pipeline())
     officer.assign("gold", ana.party, since="2026-07-01")
     assert [each["since"] for each in home.show("gold")["owners"]] == ["2026-06-30T22:00:00Z"]
-    assert [owners(ana.get("datasets/show", name="gold", at=day)) for day in ("2026-06-30", "2026-07-01")] == [[], ["ana"]]
+    assert [owners(ana.get("datasets/show", name="gold", at=day)) for day in ("2026-06-30", "2026-07-01")] == [
+        [],
+        ["ana"],
+    ]
 
 
 def test_owner_a_then_b_then_a_ends_at_a_and_a_repeat_records_nothing(home, officer, ana, ben):
