@@ -2,6 +2,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
+import pytest
 from drf_spectacular.drainage import GENERATOR_STATS
 
 from tests.support.events import NAMESPACE, column_lineage, dataset_event, hour, pipeline, run, schema, table
@@ -126,3 +127,31 @@ def test_the_openapi_document_has_no_warning_and_no_loose_reference(home, client
     assert not GENERATOR_STATS
     referred = set(re.findall(r'"#/components/schemas/([^"]+)"', response.text))
     assert {"DatasetChanges", "Classification"} <= referred <= response.json()["components"]["schemas"].keys()
+
+
+@pytest.mark.parametrize("text", ["a\0b\u202e", 'password="x" https://u:p@h/?token=1', "é" * 500])
+def test_odd_text_and_far_times_leave_every_entry_readable_and_every_list_whole(home, officer, text):
+    home.ingest(pipeline())
+    party = officer.add(text, title=text, contact=text, known_as=[text, "--password", "secret"])
+    officer.post("sources", 201, name=text, authority=text, reason=text)
+    officer.rule(text, party, namespace=text, reason=text)
+    officer.patch("policy", tags={text: "special"}, reason=text)
+    change = {
+        "owners": [{"party": party, "since": "1970-01-03"}],
+        "labels": [{"column": each, "level": "special"} for each in (text, "password")],
+        "details": [{"field": "description", "text": text}],
+    }
+    officer.changes(named("gold") | change, reason=text)
+    officer.label("gold", "password", "none", 202)
+    results = {"checks": [{"name": text, "column": text, "result": "fail"}], "metrics": [{"name": text, "value": 1}]}
+    officer.post("datasets/quality", 201, **named("gold"), **results)
+    for path in ("datasets", "columns", "people"):
+        officer.get(path, q=text[:200])
+    assert officer.get("datasets", namespace=text, owner=text)["count"] == 0
+    for at in ("0001-01-01", "9999-12-31"):
+        for path in ("show", "trace", "history", "quality"):
+            officer.get(f"datasets/{path}", name="gold", at=at)
+    home.run("rebuild")
+    counts = {"datasets": 3, "columns": 2, "approvals": 1, "people": 2, "rules": 1, "sources": 1}
+    assert {each: officer.get(each)["count"] for each in counts} == counts
+    assert home.evidence("gold").raised("failed-check") == {"gold"}
