@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
-from django.db.models import F, Max, Model, QuerySet
+from django.db.models import F, Manager, Max, Model
+from django.db.models.lookups import GreaterThan
 
 from governance.instants import Instant
 from governance.ledger.bulk import chunks
@@ -54,7 +55,7 @@ class Facts:
         self._contents: dict[Key, tuple[StoredContent, Facets]] = {}
 
     def load_names(self, keys: Iterable[Key]) -> None:
-        for key, text in _rows(DatasetName.objects.all(), "key", _new(keys, self.names), ("key", "text")):
+        for key, text in _rows(DatasetName.objects, "key", _new(keys, self.names), ("key", "text")):
             self.names[key] = _decode_name(text)
 
     def load_links(self, keys: Iterable[Key]) -> None:
@@ -86,31 +87,31 @@ class Facts:
     def load_run_events(self, run_ids: Iterable[str]) -> None:
         wanted = _new(run_ids, self.run_events)
         self.run_events.update((run_id, []) for run_id in wanted)
-        for said in self._said(EventFact.objects.all(), "run", [key_of(run_id.encode()) for run_id in wanted]):
+        for said in self._said("run", [key_of(run_id.encode()) for run_id in wanted]):
             self.run_events[said.run_id or ""].append(said)
 
     def load_declarations(self, jobs: Iterable[Key]) -> None:
         wanted = _new(jobs, self.declarations)
         self.declarations.update((job, []) for job in wanted)
         # `state` tells them apart without luring the planner to the index on `run`.
-        for said in self._said(EventFact.objects.filter(state="OTHER"), "job", wanted):
+        for said in self._said("job", wanted, state="OTHER"):
             if said.job and said.run_id is None:
                 self.declarations[said.job.key].append(said)
 
     def load_child_sql(self, run_ids: Iterable[str]) -> None:
         wanted = _new(run_ids, self.child_sql)
         self.child_sql.update((run_id, []) for run_id in wanted)
-        for said in self._said(EventFact.objects.all(), "sql_for", [key_of(run_id.encode()) for run_id in wanted]):
+        for said in self._said("sql_for", [key_of(run_id.encode()) for run_id in wanted]):
             if parent := said.facets.get(execution.PARENT):
                 self.child_sql[parent.run_id].append(said)
 
     def load_events(self, entries: Iterable[int]) -> None:
-        self._said(EventFact.objects.all(), "entry", _new(entries, self.events))
+        self._said("entry", _new(entries, self.events))
 
     def runs_with_tests(self, run_ids: Iterable[str]) -> set[str]:
-        tested = EventFact.objects.alias(tested=F("flags").bitand(Flag.TESTS.value)).filter(tested__gt=0)
+        tested = GreaterThan(F("flags").bitand(Flag.TESTS.value), 0)
         keys = [key_of(run_id.encode()) for run_id in set(run_ids)]
-        return {said.run_id for said in self._said(tested, "run", keys) if said.run_id}
+        return {said.run_id for said in self._said("run", keys, tested) if said.run_id}
 
     def run_ids_of(self, job: Key, at: Instant) -> Iterator[tuple[list[str], Instant]]:
         """Pages of the ids of a job's runs as of `at`, latest event first, each with how far back it goes."""
@@ -127,7 +128,7 @@ class Facts:
         return self.events[entry]
 
     def _facts(self, model: type[Model], field: str, values: list[Any], columns: tuple[str, ...]) -> Iterator[Any]:
-        return _rows(model._default_manager.filter(entry__lt=self.ledger_size), field, values, columns)
+        return _rows(model._default_manager, field, values, columns, entry__lt=self.ledger_size)
 
     def _mentions(self, field: str, values: list[Any]) -> Iterator[Mention]:
         rows = list(self._facts(MentionFact, field, values, _MENTION))
@@ -140,8 +141,8 @@ class Facts:
                 facets = facets.plus(_decode_facets(detail))
             yield Mention(entry, rank, name, role, time, run, job, stored.source, facets)
 
-    def _said(self, events: QuerySet[EventFact], field: str, values: list[Any]) -> list[Said]:
-        rows = list(_rows(events.filter(entry__lt=self.ledger_size), field, values, _EVENT))
+    def _said(self, field: str, values: list[Any], *tests: Any, **where: Any) -> list[Said]:
+        rows = list(_rows(EventFact.objects, field, values, _EVENT, *tests, entry__lt=self.ledger_size, **where))
         self._load_contents(row[-2] for row in rows)
         found = []
         for entry, time, received, sender, state, flags, content, detail in rows:
@@ -156,7 +157,7 @@ class Facts:
         return found
 
     def _load_contents(self, keys: Iterable[Key]) -> None:
-        for key, body in _rows(Content.objects.all(), "key", _new(keys, self._contents), ("key", "body")):
+        for key, body in _rows(Content.objects, "key", _new(keys, self._contents), ("key", "body")):
             stored = _decode_content(body)
             self._contents[key] = stored, Facets(stored.facets)
 
@@ -173,9 +174,12 @@ def _new(keys: Iterable[Any], known: dict[Any, Any]) -> list[Any]:
     return sorted({key for key in keys if key not in known})
 
 
-def _rows(rows: QuerySet[Any], field: str, values: list[Any], columns: tuple[str, ...]) -> Iterator[Any]:
+def _rows(
+    rows: Manager[Any], field: str, values: list[Any], columns: tuple[str, ...], *tests: Any, **where: Any
+) -> Iterator[Any]:
+    """Most calls find all that they need already fetched, and even an unsent query takes long to build."""
     for chunk in chunks(values):
-        yield from rows.filter(**{f"{field}__in": chunk}).values_list(*columns)
+        yield from rows.filter(*tests, **where, **{f"{field}__in": chunk}).values_list(*columns)
 
 
 def _run_key(run_id: bytes | None, job: Key | None) -> RunKey | None:
