@@ -13,6 +13,10 @@ class UsageError(RefusalError):
     exit_status = 2
 
 
+class UnknownSubjectError(UsageError):
+    pass
+
+
 class BusyError(RefusalError):
     """Nothing is wrong with the request; it may succeed later."""
 

@@ -1,6 +1,8 @@
 """Showing other people's text without letting it act."""
 
+import difflib
 import unicodedata
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 _HIDDEN = frozenset({"Cc", "Cf", "Cs", "Co", "Cn", "Zl", "Zp"})
@@ -42,3 +44,10 @@ def in_quotes(text: str) -> str:
 def searchable(text: str) -> str:
     """What a search compares: SQLite ignores only the case of ASCII, and PostgreSQL can't hold NUL."""
     return visible(unicodedata.normalize("NFKC", text)).casefold()
+
+
+def nearest(wanted: str, known: Iterable[str]) -> list[str]:
+    """Up to three that are like it, or that hold it."""
+    wanted, by_folded = wanted.casefold()[:200], {each.casefold(): each for each in sorted(known)}
+    near = [*difflib.get_close_matches(wanted, by_folded), *(each for each in by_folded if wanted and wanted in each)]
+    return [by_folded[each] for each in dict.fromkeys(near)][:3]

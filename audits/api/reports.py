@@ -18,7 +18,7 @@ from governance.access.routes import Rule
 from governance.api.access import actor_of
 from governance.api.errors import ErrorSerializer
 from governance.chain.cut import Cut
-from governance.chain.subjects import UnknownSubjectError
+from governance.errors import UnknownSubjectError
 
 _ERRORS = dict.fromkeys((401, 403, 404, 503), ErrorSerializer)
 

@@ -35,6 +35,7 @@ class Permission(StrEnum):
     EDIT_ANY = "edit datasets that are not assigned to you"
     ASSIGN = "assign owners, or manage people and teams"
     APPROVE = "approve changes"
+    PIN_FIGURE = "record figures"
     SET_POLICY = "change the policy"
     REQUEST_REPORT = "ask for reports"
     FETCH_REPORT = "fetch reports"

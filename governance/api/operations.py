@@ -15,7 +15,7 @@ from governance.api.bodies import read_whole
 from governance.api.describing import described
 from governance.api.errors import StatusError
 from governance.api.shapes import read_time
-from governance.chain.subjects import UnknownSubjectError
+from governance.errors import UnknownSubjectError
 from governance.stewardship.approvals import UnknownRequestError
 from governance.text import shorten
 

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef
 
 from governance.chain.datasets import Dataset
 from governance.chain.history import Archive
-from governance.errors import UsageError
+from governance.errors import UnknownSubjectError, UsageError
 from governance.ledger.bulk import chunks
 from governance.ledger.masking import mask_name
 from governance.lineage.models import DatasetName, LinkFact, MentionFact, NoteFact
@@ -17,10 +17,6 @@ from governance.text import in_quotes
 
 _MOST_LISTED = 10
 _MOST_SEARCHED = 200_000
-
-
-class UnknownSubjectError(UsageError):
-    pass
 
 
 def find_subject(archive: Archive, name: str, namespace: str | None = None) -> Dataset:

@@ -13,6 +13,7 @@ from governance.lineage.projection import facts_of, name_row
 from governance.lineage.statements import VERDICTS, NoteKind
 from governance.provenance import kinds
 from governance.provenance.acts import Alias, Body, Decided, Inputs, OwnerRule, Party, Policy, Settled, System
+from governance.provenance.figures import Figure, Metric, MetricAssignment, metric_key
 from governance.provenance.models import RegisterFact
 from governance.provenance.register import rule_key
 
@@ -59,3 +60,6 @@ _registers(kinds.OWNER_RULE, OwnerRule, rule_key)
 _registers(kinds.POLICY, Policy, lambda policy: "")
 _registers(kinds.REQUESTED, Decided, lambda act: act.request or "")
 _registers(kinds.SETTLED, Settled, lambda act: act.request)
+_registers(kinds.METRIC, Metric, lambda metric: metric_key(metric.name))
+_registers(kinds.METRIC_ASSIGNED, MetricAssignment, lambda act: metric_key(act.name))
+_registers(kinds.FIGURE, Figure, lambda figure: figure.id)

@@ -1,4 +1,4 @@
-"""People, teams, source systems, rules of ownership, the policy and requests, under a cut."""
+"""People, teams, source systems, rules of ownership, the policy, requests, metrics and figures, under a cut."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,6 +13,7 @@ from governance.instants import Instant, instant_of
 from governance.lineage.names import Name, key_of
 from governance.provenance import kinds
 from governance.provenance.acts import Body, Decided, Hand, OwnerRule, Party, Policy, Settled, System
+from governance.provenance.figures import Figure, ManifestMetric, Metric, MetricAssignment
 from governance.provenance.models import RegisterFact
 from governance.provenance.values import Entries
 from governance.text import matches
@@ -74,6 +75,30 @@ class Register:
         """The requests that aren't settled, each with one part for each dataset."""
         settled = self._facts.filter(kind=kinds.SETTLED).values("key")
         return _read(self._facts.filter(kind=kinds.REQUESTED).exclude(key__in=settled), Decided)
+
+    @cached_property
+    def metrics(self) -> dict[str, list[Registered[Metric]]]:
+        """People's definitions. `MetricHistory` puts them together with the next two."""
+        return _read(self._facts.filter(kind=kinds.METRIC), Metric)
+
+    @cached_property
+    def manifest_metrics(self) -> dict[str, list[Registered[ManifestMetric]]]:
+        return _read(self._facts.filter(kind=kinds.MANIFEST_METRIC), ManifestMetric)
+
+    @cached_property
+    def metric_assignments(self) -> dict[str, list[Registered[MetricAssignment]]]:
+        return _read(self._facts.filter(kind=kinds.METRIC_ASSIGNED), MetricAssignment)
+
+    @cached_property
+    def figures(self) -> dict[str, list[Registered[Figure]]]:
+        return _read(self._facts.filter(kind=kinds.FIGURE), Figure)
+
+    def figure(self, name: str) -> Registered[Figure] | None:
+        """By its id, or by its name in any case; as last corrected."""
+        if name in self.figures:
+            return self.figures[name][-1]
+        latest = (versions[-1] for versions in self.figures.values())
+        return next((each for each in latest if each.value.name.casefold() == name.casefold()), None)
 
     def request(self, key: str) -> tuple[list[Registered[Decided]], Registered[Settled] | None]:
         parts = _read(self._facts.filter(kind=kinds.REQUESTED, key=key), Decided).get(key, [])

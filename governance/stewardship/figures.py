@@ -1,0 +1,70 @@
+"""Recording a figure that was published, and correcting it."""
+
+from datetime import UTC, date, datetime
+
+from msgspec.structs import replace
+
+from governance.access.permissions import Permission, require
+from governance.chain.cut import Cut
+from governance.chain.history import Archive
+from governance.errors import UsageError
+from governance.ledger.append import Actor, Draft, append
+from governance.provenance import kinds
+from governance.provenance.amounts import checked_amount
+from governance.provenance.figures import Figure
+from governance.provenance.metrics import find_metric
+from governance.stewardship.metrics import checked_name
+from governance.stewardship.recording import checked_reason, checked_text, draft, hand_of, planned, require_unchanged
+from governance.text import in_quotes
+
+_FIRST_DAY = date(1970, 1, 2)
+
+
+def record_figure(actor: Actor, figure: Figure, *, seen: int | None = None) -> Figure:
+    """With an `id` that is on record, it is a correction, and needs a reason."""
+
+    def plan(size: int) -> tuple[Figure, list[Draft]]:
+        require(actor, Permission.PIN_FIGURE)
+        archive = Archive(Cut.of(ledger_size=size))
+        versions = archive.register.figures.get(figure.id, [])
+        require_unchanged(versions, seen, archive.register)
+        checked = replace(checked_figure(archive, figure), by=hand_of(actor))
+        if versions and replace(versions[-1].value, reason=checked.reason, by=checked.by) == checked:
+            return versions[-1].value, []
+        if versions:
+            checked_reason(checked.reason)
+        return checked, [draft(actor, kinds.FIGURE, checked)]
+
+    with planned(plan) as (recorded, drafts):
+        append(drafts)
+    return recorded
+
+
+def checked_figure(archive: Archive, figure: Figure) -> Figure:
+    """All but its pins."""
+    name, metric = checked_name("figure", figure.name), find_metric(archive.register, figure.metric)
+    if (other := archive.register.figure(name)) and other.value.id != figure.id:
+        raise UsageError(f"There is already a figure called {in_quotes(other.value.name)}.")
+    require_published(figure.published, day_only=figure.day_only)
+    if figure.period_end < figure.period_start:
+        raise UsageError("The period ends before it starts.")
+    if not _FIRST_DAY <= figure.period_start <= figure.published.date():
+        raise UsageError("The period must start after 1970, and no later than the day of publication.")
+    definition = metric.nearest(figure.time)
+    return replace(
+        figure,
+        name=name,
+        metric=metric.name,
+        title=checked_text("The title", figure.title),
+        value=checked_amount(figure.value),
+        unit=checked_text("The unit", figure.unit, most=50) or (definition.metric.unit if definition else ""),
+        filters=checked_text("The filters", figure.filters, most=2000),
+        published_in=checked_text("The place of publication", figure.published_in, required=True),
+        reason=checked_text("The reason", figure.reason, most=2000),
+    )
+
+
+def require_published(published: datetime, *, day_only: bool) -> None:
+    now = datetime.now(UTC).astimezone(published.tzinfo)
+    if published.date() < _FIRST_DAY or (published.date() > now.date() if day_only else published > now):
+        raise UsageError("The date of publication must be after 1970, and not in the future.")
