@@ -14,7 +14,7 @@ from governance.current.models import Suggestion
 from governance.errors import UsageError
 from governance.lineage.names import Name
 from governance.provenance.acts import Alias, AnyStatement, Assignment, Confirmation, Creation, Detail, Inputs
-from governance.provenance.classification import decided_labels
+from governance.provenance.classification import decided_labels, earlier_spellings
 from governance.provenance.register import Register
 from governance.provenance.vocabulary import BUSINESS_RULES, DETAILS, KINDS, LAYERS, LEVEL_NAMES, ROLES, DetailField
 from governance.stewardship.checking import MAX_INPUTS
@@ -179,6 +179,8 @@ class LabelsForm(Grid):
         }
         types: dict[str | None, str] = {None: "", **{each.name: visible(each.type) for each in profile.columns}}
         spelt = {each.casefold() for each in types if each}
+        for name, earlier in earlier_spellings([each.name for each in profile.columns], decided).items():
+            decided[name] = decided.pop(earlier)
         for label in profile.labels:
             if label.column and (label.column in decided or label.column.casefold() not in spelt):
                 types.setdefault(label.column, "not in the schema" * bool(profile.columns))

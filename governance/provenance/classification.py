@@ -1,5 +1,6 @@
 """The labels on a dataset and its columns: people's decisions, and what producers' tags say of the rest."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -51,6 +52,14 @@ def decided_labels(decisions: Decisions, at: Instant) -> dict[str | None, Ruling
     """Where joined names disagree, the higher level stands, so that no alias lowers one."""
     highest = (max(each, key=lambda ruling: rank(ruling.statement.level)) for each in decisions.all_standing(Label, at))
     return {each.statement.column: each for each in highest}
+
+
+def earlier_spellings(schema: Collection[str], decided: Collection[str | None]) -> dict[str, str]:
+    """The columns that were labelled while spelt in another case, each with the spelling of its label."""
+    counts, exact = Counter(each.casefold() for each in schema), set(schema)
+    kept = {each.casefold(): each for each in sorted(filter(None, decided)) if each not in exact}
+    alone = (each for each in schema if each not in decided and counts[each.casefold()] == 1)
+    return {each: kept[each.casefold()] for each in alone if each.casefold() in kept}
 
 
 def labels_of(

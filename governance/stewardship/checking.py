@@ -14,7 +14,7 @@ from governance.errors import UsageError
 from governance.instants import moment_of
 from governance.lineage.names import Name
 from governance.provenance import acts, vocabulary
-from governance.provenance.classification import decided_labels, labels_of, rank
+from governance.provenance.classification import decided_labels, earlier_spellings, labels_of, rank
 from governance.provenance.review import review_of
 from governance.provenance.values import LEVELS, Level
 from governance.stewardship.recording import MAX_TEXT, checked_since, checked_text
@@ -36,8 +36,9 @@ class Checker:
         self.columns = [each.name for each in columns_of(self._history, self._now)[0]]
         self._decided = decided_labels(self._history.decisions, self._now)
         self._spellings: dict[str, set[str]] = defaultdict(set)
+        earlier = earlier_spellings(self.columns, self._decided)
         for each in self.columns:
-            self._spellings[each.casefold()].add(each)
+            self._spellings[each.casefold()].add(earlier.get(each, each))
         for column in filter(None, self._decided):
             self._spellings.setdefault(column.casefold(), {column})
 

@@ -10,6 +10,7 @@ from governance.stewardship.deciding import decide
 from tests.support.events import NAMESPACE, dataset_event, hour, run, schema, symlink, table
 from tests.support.office import days_ahead, labels, named
 from tests.support.payloads import entries_in
+from tests.support.users import Member
 
 SPECIAL = {"notes": "special"}
 
@@ -144,3 +145,11 @@ def test_the_command_declines(home, ana):
     home.run("approval", "decline", request, status=2)
     home.run("approval", "decline", request, "--reason=Still health data")
     assert (ana.items("approvals", "status"), labels(home.show("a"))) == (["declined"], SPECIAL)
+
+
+def test_a_label_stays_with_a_column_whose_case_changes(home, officer, ana):
+    home.ingest(dataset_event(2, table("a", schema=schema("NOTES"))))
+    page = Member(home, "ana").client.get(f"/admin/datasets/{officer.items('datasets', 'id')[0]}/labels/").text
+    assert ("level of notes" in page, "level of NOTES" in page, '"special" selected' in page) == (False, True, True)
+    officer.approve(ana.label("a", "NOTES", "none", 202))
+    assert labels(home.show("a")) == {"notes": "none"}
