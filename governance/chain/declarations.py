@@ -60,11 +60,15 @@ class Declarations:
                 for each in declaration.mentions
             )
 
-        counted = [(series, _count_by(series, time)) for series in self._series_of(history)]
-        in_force = [series[count - 1] for series, count in counted if count and feeds_it(series[count - 1])]
-        if in_force:
-            return in_force
-        return [found for series, count in counted if (found := next(filter(feeds_it, series[count:]), None))]
+        def among(group: list[list[Declaration]]) -> list[Declaration]:
+            counted = [(series, _count_by(series, time)) for series in group]
+            if in_force := [series[count - 1] for series, count in counted if count and feeds_it(series[count - 1])]:
+                return in_force
+            return [found for series, count in counted if (found := next(filter(feeds_it, series[count:]), None))]
+
+        # A person adds to what tools declare, so neither stands in for the other.
+        *by_tools, by_hand = self._series_of(history)
+        return [*among(by_tools), *among([by_hand])]
 
     def _series_of(self, history: History) -> list[list[Declaration]]:
         if history not in self._series:

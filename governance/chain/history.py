@@ -22,6 +22,7 @@ from governance.lineage.statements import Flag, Mention, Note, NoteKind, Role
 from governance.provenance.claims import Claims
 from governance.provenance.decisions import Decisions
 from governance.provenance.ownership import Ownership
+from governance.provenance.projection import BY_HAND
 from governance.provenance.register import Register
 
 
@@ -45,6 +46,11 @@ class History:
     @cached_property
     def ownership(self) -> Ownership:
         return Ownership(self.mentions, self.decisions, self.register, self.dataset.names_at)
+
+    @property
+    def is_reported(self) -> bool:
+        """Something names it, other than a person's list of another dataset's inputs."""
+        return any((each.role, each.source) != (Role.CITED, BY_HAND) for each in self.mentions)
 
     @property
     def owner_changes(self) -> set[Instant]:
@@ -126,7 +132,7 @@ class Archive:
         now, count = self.identity.tenures.at(key, time).number, self.identity.tenures.count(key)
         for number in (*range(now, -1, -1), *range(now + 1, count)):
             dataset = self.identity.dataset(Tenure(key, number))
-            if count == 1 or len(dataset.names) > 1 or self.history(dataset).mentions or self._notes(dataset):
+            if count == 1 or len(dataset.names) > 1 or self.history(dataset).is_reported or self._notes(dataset):
                 break
         return dataset
 

@@ -10,10 +10,8 @@ from governance.errors import ConflictError, DeniedError, UsageError
 from governance.instants import instant_of
 from governance.ledger.append import Actor, Draft, append
 from governance.lineage.names import Name
-from governance.lineage.statements import Role
 from governance.provenance import kinds
 from governance.provenance.acts import Creation, Decided, Settled
-from governance.provenance.projection import BY_HAND
 from governance.provenance.register import Register, Registered
 from governance.provenance.wording import is_same_person
 from governance.stewardship.recording import checked_reason, checked_text, draft, planned
@@ -96,8 +94,6 @@ def overtaken(archive: Archive, parts: list[Registered[Decided]]) -> Name | None
         if any(each.topic in topics for act in later for each in act.body.statements):
             return part.value.dataset
         # Whoever asked for a new dataset may already have entered it as an input of their own.
-        if (Creation,) in topics and (
-            later or any((e.role, e.source) != (Role.CITED, BY_HAND) for e in history.mentions)
-        ):
+        if (Creation,) in topics and (later or history.is_reported):
             return part.value.dataset
     return None

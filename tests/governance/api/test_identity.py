@@ -1,4 +1,4 @@
-from tests.support.events import dataset_event, hour, pipeline, renamed, run, symlink, table
+from tests.support.events import dataset_event, hour, job_event, pipeline, renamed, run, symlink, table
 from tests.support.office import labels, named, owners
 
 
@@ -116,3 +116,17 @@ def test_details_and_the_source_system_are_dated_and_explain_an_origin(home, off
     assert officer.items("datasets", "name", layer="bronze") == ["raw"]
     officer.change("raw", details=[{"field": "layer", "text": ""}])
     assert officer.items("datasets", "name", layer="bronze") == []
+
+
+def test_inputs_entered_by_hand_and_those_that_a_tool_declares_never_hide_each_other(home, officer):
+    home.ingest(job_event("early", 0, "raw", "a"), job_event("late", 10, "raw", "b"), run("write1", 1, [], "a b"))
+    officer.change("rates", create=True)
+    officer.change("a", inputs=inputs("rates"))
+    officer.change("b", inputs=inputs("rates", since=hour(0)))
+    assert [home.trace(each).names for each in "ab"] == [[each, "rates", "raw"] for each in "ab"]
+
+
+def test_an_input_entered_by_hand_keeps_its_history_from_before_a_rename(home, officer):
+    home.ingest(pipeline(), run("fetch1", 0, "bank", "fx"), renamed(5, "fx", "rates"))
+    officer.change("silver", inputs=inputs("rates"))
+    assert home.evidence("gold").runs == ["clean1", "fetch1", "sum1"]
