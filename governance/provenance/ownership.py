@@ -112,10 +112,11 @@ class Ownership:
         return found
 
     def _rule(self, name: Name, role: OwnerRole, time: Instant) -> Registered[OwnerRule] | None:
-        standing = (in_force(versions, time) for versions in self._register.rules_for(name))
+        """Of two that are as narrow, the one made later. Giving a rule to someone else doesn't move it up."""
+        standing = (in_force(versions, time) for versions in reversed(self._register.rules_for(name)))
         return max(
             (each for each in standing if each and each.value.role == role and each.value.party),
-            key=lambda each: (_narrowness(each.value.name), _narrowness(each.value.namespace), each.entry),
+            key=lambda each: (_narrowness(each.value.name), _narrowness(each.value.namespace)),
             default=None,
         )
 

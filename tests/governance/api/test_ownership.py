@@ -122,3 +122,11 @@ def test_people_sources_and_the_policy_refuse_a_stale_edit(home, officer, second
         officer.patch(path, seen=seen, **{field: values[0]})
         assert "olga" in second_officer.patch(path, 409, seen=seen, **{field: values[1]})["detail"]
         assert ana.get(path)[field] == values[0]
+
+
+def test_a_rule_that_is_handed_over_takes_nothing_from_another_that_is_as_narrow(home, officer, ana, ben):
+    home.ingest(run("load1", 1, "sales_raw", "sales_daily"))
+    officer.rule("sales_*", ana.party)
+    officer.rule("*_daily", ben.party)
+    officer.post(f"people/{ana.party}/hand-over", to=officer.add("Cleo"), reason="Left")
+    assert [owners(home.show(each)) for each in ("sales_raw", "sales_daily")] == [["Cleo"], ["ben"]]
