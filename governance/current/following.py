@@ -10,7 +10,7 @@ from governance.current import models
 from governance.current.rows import indexed
 from governance.instants import moment_of
 from governance.ledger.bulk import chunks
-from governance.lineage.models import DatasetName, LinkFact, MentionFact, NoteFact
+from governance.lineage.models import DatasetName, EventFact, LinkFact, MentionFact, NoteFact
 from governance.lineage.names import Key, Name
 from governance.provenance import kinds
 from governance.provenance.acts import Hand
@@ -31,6 +31,7 @@ def mark_stale(keys: Iterable[Key | memoryview], due: int, turn: int) -> None:
 def follow(start: int, end: int, turn: int) -> None:
     span = Q(entry__gte=start, entry__lt=end)
     mark_stale(MentionFact.objects.filter(span).values_list("name", flat=True).distinct(), BY_EVENT, turn)
+    mark_stale(_named_earlier(start, end), BY_EVENT, turn)
     mark_stale(LinkFact.objects.filter(span).values_list("other", flat=True).distinct(), BY_EVENT, turn)
     mark_stale(NoteFact.objects.filter(span).values_list("name", flat=True).distinct(), BY_PERSON, turn)
 
@@ -42,6 +43,17 @@ def follow(start: int, end: int, turn: int) -> None:
         for row in _register_rows(register, changed, start):
             row.save()
         mark_stale(_touched(register, changed, start), BY_FLOW, turn)
+
+
+def _named_earlier(start: int, end: int) -> Iterator[Key | memoryview]:
+    """An event may end a run, or replace a job's declaration, without naming the datasets of the ones before it."""
+    new, old = EventFact.objects.filter(entry__gte=start, entry__lt=end), EventFact.objects.filter(entry__lt=start)
+    of_runs = old.filter(run__in=new.values("run"))
+    of_jobs = old.filter(run=None, job__in=new.filter(run=None).values("job"))
+    for events in (of_runs, of_jobs):
+        yield from (
+            MentionFact.objects.filter(entry__in=events.values("entry")).values_list("name", flat=True).distinct()
+        )
 
 
 def _register_rows(register: Register, changed: dict[str, set[str]], start: int) -> Iterator[Model]:

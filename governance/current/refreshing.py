@@ -126,12 +126,14 @@ def _set_aside(keys: list[Key], seen: models.Follower) -> None:
 
 
 def _replace(old: set[str], made: list[Made], covered: set[Key], turn: int) -> None:
-    parted = set(map(bytes, _among(models.Naming, "dataset", old).values_list("key", flat=True))) - covered
+    was = {bytes(key): each for key, each in _among(models.Naming, "dataset", old).values_list("key", "dataset")}
+    parted, meant = was.keys() - covered, {key: each.dataset.id for each in made for key in each.keys}
     flowed = {
         key: bytes(exact) for key, exact in _among(models.Outflow, "dataset", old).values_list("dataset", "exact")
     }
     flows = {each.dataset.id: each.outflow for each in made}
     changed = {key for key in old if key not in flows or flows[key] != flowed.get(key)}
+    changed |= {each for key, each in was.items() if meant.get(key) != each}  # its readers may have read that name
 
     for model in models_of(models.Part):
         _among(model, "dataset", old).delete()

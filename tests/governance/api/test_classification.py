@@ -1,7 +1,7 @@
 import json
 
 from governance import instants
-from tests.support.events import column_lineage, dataset_event, hour, run, schema, table
+from tests.support.events import column_lineage, dataset_event, event, hour, job_event, run, schema, table
 from tests.support.office import labels, named, tags
 
 
@@ -135,3 +135,21 @@ def test_a_custom_facet_is_read_as_tags_by_the_setting_in_force_at_ingest(home, 
     settings.CUSTODY_TAG_FACETS = []
     home.run("rebuild")
     assert [labels(home.show(each), "reported") for each in ("before", "after")] == [{}, {"c": "personal"}]
+
+
+def test_suggestions_follow_events_that_do_not_name_the_dataset(home, officer):
+    home.ingest(event("b1", "START", 1, "a", copying("b", "a")), job_event("copy", 1, "a", "x y"))
+    officer.label("a", "c", "personal")
+    assert set(suggested(officer)) == {("x", None), ("y", None)}
+    home.ingest(event("b1", "COMPLETE", 2), job_event("copy", 2, "a", "y"))
+    assert set(suggested(officer)) == {("b", "c"), ("y", None)}
+
+
+def test_suggestions_flow_from_each_of_two_names_that_were_parted(home, officer):
+    home.ingest(run("x1", 1, "a", copying("x", "a")), run("y1", 1, "b", copying("y", "b")))
+    for same in (True, None):
+        officer.alias("a", "b", same)
+        assert suggested(officer) == {}
+    for name, level in (("b", "special"), ("a", "personal")):
+        officer.label(name, "c", level)
+        assert suggested(officer)[{"a": "x", "b": "y"}[name], "c"] == (level, "lineage")
