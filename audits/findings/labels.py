@@ -8,6 +8,7 @@ from audits.findings.phrases import quoted
 from audits.findings.registry import Gap, rule
 from governance.chain.values import Profile
 from governance.provenance.values import LEVELS, Classification
+from governance.text import counted
 
 
 @rule(
@@ -26,6 +27,12 @@ def unclassified(chain: Chain) -> Iterator[Gap]:
         for column in _added_since(dataset):
             if column.casefold() not in labelled:
                 yield Gap(dataset.id, f"The column {quoted(column)} was added since it was classified.", entries)
+        # That one column isn't personal says nothing about the others.
+        if dataset.review and "" not in labelled and all(each.level == "none" for each in dataset.labels):
+            known = labelled | {each.casefold() for each in dataset.review.new_columns}
+            if rest := [each.name for each in dataset.columns if each.name.casefold() not in known]:
+                detail = f"No label covers {counted(len(rest), 'column')}, such as {quoted(rest[0])}."
+                yield Gap(dataset.id, detail, entries)
 
 
 def _added_since(dataset: Profile) -> tuple[str, ...]:
@@ -38,10 +45,15 @@ def _added_since(dataset: Profile) -> tuple[str, ...]:
 
 
 def _unanswered(dataset: Profile) -> list[Classification]:
-    """What lineage suggests above the label on the whole dataset, but for what was set aside with approval."""
+    """What lineage suggests above a column's label, or else the whole dataset's, unless set aside with approval."""
     whole = max((LEVELS.index(each.level) for each in dataset.labels if each.column is None), default=0)
     rejected = [each for each in dataset.overruled_labels if each.basis == "inferred" and not each.approval]
-    return [each for each in (*dataset.suggestions, *rejected) if LEVELS.index(each.level) > whole]
+    labelled = {each.column.casefold() for each in dataset.labels if each.column}
+    return [
+        each
+        for each in (*dataset.suggestions, *rejected)
+        if (each.column or "").casefold() in labelled or LEVELS.index(each.level) > whole
+    ]
 
 
 def _untraced_flow(chain: Chain) -> str | None:

@@ -153,3 +153,19 @@ def test_suggestions_flow_from_each_of_two_names_that_were_parted(home, officer)
     for name, level in (("b", "special"), ("a", "personal")):
         officer.label(name, "c", level)
         assert suggested(officer)[{"a": "x", "b": "y"}[name], "c"] == (level, "lineage")
+
+
+def test_a_label_on_the_whole_dataset_does_not_excuse_a_column_that_is_labelled_lower(home, officer):
+    home.ingest(run("b1", 1, table("a", tags=tags("pii", "c")), copying("b", "a")))
+    officer.label("b", None, "personal")
+    assert home.evidence("b").raised("classification-lost") == set()
+    officer.label("b", "c", "none")
+    assert home.evidence("b").raised("classification-lost") == {"b"}
+
+
+def test_one_column_that_is_not_personal_leaves_a_table_unclassified(home, officer):
+    home.ingest(dataset_event(1, table("a", schema=schema("id", "email"))))
+    officer.label("a", "id", "none")
+    assert home.evidence("a").raised("unclassified") == {"a"}
+    officer.label("a", "email", "none")
+    assert home.evidence("a").raised("unclassified") == set()
