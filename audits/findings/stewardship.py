@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from audits.evidence.chain import Chain
 from audits.evidence.lookup import Lookup
-from audits.findings.phrases import run_of, sentence
+from audits.findings.phrases import quoted, run_of, sentence
 from audits.findings.registry import Gap, rule
 
 
@@ -15,7 +15,12 @@ from audits.findings.registry import Gap, rule
     advice="Have a compliance officer assign an accountable owner in the admin.",
 )
 def no_owner(chain: Chain) -> Iterator[Gap]:
-    return (Gap(each.id, "", each.entries) for each in chain.datasets if not each.owners)
+    for dataset in chain.datasets:
+        if not dataset.owners:
+            yield Gap(dataset.id, "", dataset.entries)
+        elif all(each.party and each.party.has_left for each in dataset.owners):
+            for each in dataset.owners:
+                yield Gap(dataset.id, f"Its owner {quoted(each.name)} has left.", each.entries)
 
 
 @rule(

@@ -45,7 +45,8 @@ class Ownership:
         return self.assigned("accountable", time) or self.claimed(time)
 
     def assigned(self, role: OwnerRole, time: Instant) -> tuple[Owner, ...]:
-        return tuple(map(self._owner, {each.party: each for each in self._holdings(role, time)}.values()))
+        holdings = {each.party: each for each in self._holdings(role, time)}
+        return tuple(self._owner(each, time) for each in holdings.values())
 
     def holdings(self, time: Instant) -> list[Holding]:
         return [each for role in ROLES for each in self._holdings(role, time)]
@@ -70,7 +71,7 @@ class Ownership:
                 named_by_reader=not stated,
                 since=moment_of(claim.since),
                 entries=tuple(sorted({*claim.entries, *([party.entry] if party else [])})),
-                party=_contact(party),
+                party=self._contact(party, time),
             )
             for claim in stated or self._by_readers.in_force(time)
             for owner in claim.value
@@ -120,7 +121,7 @@ class Ownership:
             default=None,
         )
 
-    def _owner(self, holding: Holding) -> Owner:
+    def _owner(self, holding: Holding, time: Instant) -> Owner:
         party, rule = self._register.party(holding.party), holding.rule
         return Owner(
             name=self._register.party_name(holding.party),
@@ -131,18 +132,20 @@ class Ownership:
             since=moment_of(holding.since),
             entries=tuple(sorted({holding.entry, *([party.entry] if party else [])})),
             role=holding.role,
-            party=_contact(party),
+            party=self._contact(party, time),
             assigned=True,
             pattern=f"{rule.name} in {rule.namespace}" if rule else None,
+        )
+
+    def _contact(self, party: Registered[Party] | None, time: Instant) -> Contact | None:
+        if party is None:
+            return None
+        known, then = party.value, in_force(self._register.parties[party.value.id], time)
+        has_left = known.has_left and then is not None and then.value.has_left
+        return Contact(
+            id=known.id, kind=known.kind, name=known.name, title=known.title, contact=known.contact, has_left=has_left
         )
 
 
 def _narrowness(pattern: str) -> int:
     return len(pattern.replace("*", ""))
-
-
-def _contact(party: Registered[Party] | None) -> Contact | None:
-    if party is None:
-        return None
-    known = party.value
-    return Contact(id=known.id, kind=known.kind, name=known.name, title=known.title, contact=known.contact)

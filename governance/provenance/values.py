@@ -26,6 +26,8 @@ class Contact(Shown, frozen=True, kw_only=True):
     name: str
     title: str
     contact: str
+    has_left: bool = False
+    """That was on record by the moment asked about."""
 
 
 class Owner(Shown, frozen=True, kw_only=True):

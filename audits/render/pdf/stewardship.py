@@ -63,7 +63,7 @@ def _person(owner: Owner) -> tuple[Line, Line]:
     party = owner.party
     notes = (
         f"linked to {party.name}" if party and not owner.assigned else "",
-        *((party.title, party.contact) if party else ()),
+        *(("has left" * party.has_left, party.title, party.contact) if party else ()),
         "assigned" + f" by the rule {owner.pattern}" * bool(owner.pattern) if owner.assigned else "",
         "named only by a job that reads it" * owner.named_by_reader,
     )

@@ -130,3 +130,11 @@ def test_a_rule_that_is_handed_over_takes_nothing_from_another_that_is_as_narrow
     officer.rule("*_daily", ben.party)
     officer.post(f"people/{ana.party}/hand-over", to=officer.add("Cleo"), reason="Left")
     assert [owners(home.show(each)) for each in ("sales_raw", "sales_daily")] == [["Cleo"], ["ben"]]
+
+
+def test_an_owner_who_has_left_with_no_hand_over_is_no_owner_from_then_on(home, officer, ana):
+    home.ingest(run("load1", 1, [], "gold"))
+    officer.assign("gold", ana.party, since=hour(0))
+    officer.patch(f"people/{ana.party}", has_left=True)
+    assert home.evidence("gold").raised("no-owner") == {"gold"}
+    assert home.evidence("gold", "--at", hour(5)).raised("no-owner") == set()
