@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import groupby
 from typing import NamedTuple
 
 from django import forms
@@ -19,10 +20,11 @@ from governance.admin.site import site
 from governance.chain.cut import Cut
 from governance.chain.history import Archive
 from governance.current.models import Request
-from governance.instants import moment_of
+from governance.instants import Instant, instant_of, moment_of
 from governance.ledger.projector import catch_up
 from governance.lineage.names import Name
 from governance.provenance.acts import Decided, Exemption, Label
+from governance.provenance.decisions import Decisions
 from governance.provenance.register import Registered
 from governance.provenance.wording import in_words, is_same_person, label_in_words
 from governance.stewardship.approvals import approve, datasets_of, decline
@@ -82,7 +84,7 @@ class ApprovalAdmin(CurrentAdmin):
 
 
 def _asked(parts: list[Registered[Decided]]) -> Iterator[Asked]:
-    """Each statement, beside the label that stood when it was asked for."""
+    """Each statement, beside the labels that it would replace, as they were when it was asked for."""
     archive = Archive(Cut(parts[0].recorded_at, parts[0].entry))
     for part, dataset in zip(parts, datasets_of(archive, parts), strict=True):
         decisions = archive.history(dataset).decisions
@@ -90,6 +92,13 @@ def _asked(parts: list[Registered[Decided]]) -> Iterator[Asked]:
         for each in part.value.statements:
             if isinstance(each, Exemption) and each.column in labelled:
                 continue
-            standing = decisions.standing(each.topic, archive.cut.at) if isinstance(each, Label) else []
-            before = "; ".join(label_in_words(ruling.statement) for ruling in standing)
+            before = _replaced(decisions, each, archive.cut.at) if isinstance(each, Label) else ""
             yield Asked(part.value.dataset, in_words(each, archive.register), before, each.since)
+
+
+def _replaced(decisions: Decisions, label: Label, now: Instant) -> str:
+    """A label replaces all that follows its date, what is dated ahead included."""
+    start = instant_of(label.since) if label.since else now
+    times = sorted({start, *(each for each in decisions.changes(label.topic) if each > start)})
+    stood = ("; ".join(label_in_words(e.statement) for e in decisions.standing(label.topic, time)) for time in times)
+    return ", then ".join(words for words, _ in groupby(filter(None, stood)))

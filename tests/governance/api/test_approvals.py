@@ -9,6 +9,7 @@ from governance.stewardship.changes import Change
 from governance.stewardship.deciding import decide
 from tests.support.events import NAMESPACE, dataset_event, hour, run, schema, symlink, table
 from tests.support.office import days_ahead, labels, named
+from tests.support.pages import visit
 from tests.support.payloads import entries_in
 from tests.support.users import Member
 
@@ -153,3 +154,9 @@ def test_a_label_stays_with_a_column_whose_case_changes(home, officer, ana):
     assert ("level of notes" in page, "level of NOTES" in page, '"special" selected' in page) == (False, True, True)
     officer.approve(ana.label("a", "NOTES", "none", 202))
     assert labels(home.show("a")) == {"notes": "none"}
+
+
+def test_an_officer_is_shown_each_level_that_a_request_would_replace(home, ana):
+    ana.label("a", "notes", "criminal", since=days_ahead(9))
+    request = ana.label("a", "notes", "special", 202)["waiting"][0]["request"]
+    assert "special, then criminal" in visit(Member(home, "olga"), f"/admin/approvals/{request}/").text
