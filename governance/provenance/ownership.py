@@ -9,7 +9,7 @@ from governance.lineage.names import Name
 from governance.lineage.statements import Mention, Role
 from governance.provenance.acts import Assignment, OwnerRule, Party
 from governance.provenance.claims import Claims
-from governance.provenance.decisions import Decisions
+from governance.provenance.decisions import Decisions, rulings_of
 from governance.provenance.register import Register, Registered, covers, in_force
 from governance.provenance.values import Contact, Owner, OwnerPeriod
 from governance.provenance.vocabulary import ROLES, OwnerRole
@@ -90,9 +90,20 @@ class Ownership:
             owners = self.at(time)
             names = tuple(sorted({owner.name for owner in owners}))
             if names != (periods[-1].owners if periods else ()):
-                entries = tuple(sorted({entry for owner in owners for entry in owner.entries}))
+                entries = tuple(sorted({entry for owner in owners for entry in owner.entries} | self._endings(time)))
                 periods.append(OwnerPeriod(since=moment_of(time), owners=names, entries=entries))
         return tuple(periods)
+
+    def _endings(self, time: Instant) -> set[int]:
+        """The entries that withdrew an accountable owner, or ended their rule, as from that moment."""
+        rules = (in_force(each, time) for name in self._names_at(time) for each in self._register.rules_for(name))
+        ended = (each for each in rules if each and each.since == time and each.value.party is None)
+        return {each.entry for each in ended if each.value.role == "accountable"} | {
+            each.act.entry
+            for act in self._decisions.acts
+            for each in rulings_of(act)
+            if each.since == time and each.statement.topic == (Assignment, "accountable") and each.statement.withdraws
+        }
 
     def _holdings(self, role: OwnerRole, time: Instant) -> list[Holding]:
         """An assignment of the dataset itself outranks a rule, and a narrower rule a wider one."""

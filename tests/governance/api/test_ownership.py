@@ -138,3 +138,13 @@ def test_an_owner_who_has_left_with_no_hand_over_is_no_owner_from_then_on(home, 
     officer.patch(f"people/{ana.party}", has_left=True)
     assert home.evidence("gold").raised("no-owner") == {"gold"}
     assert home.evidence("gold", "--at", hour(5)).raised("no-owner") == set()
+
+
+def test_a_time_with_no_owner_cites_what_ended_the_assignment(home, officer, ana):
+    home.ingest(run("load1", 1, "a", "b"))
+    officer.rule("a", ana.party)
+    officer.assign("b", ana.party)
+    size = home.size()
+    officer.rule("a", None)
+    officer.assign("b", None)
+    assert [home.show(each)["owner_history"][-1]["entries"] for each in "ab"] == [[size], [size + 1]]
