@@ -13,7 +13,7 @@ def test_an_owner_classifies_sees_it_flow_and_has_a_downgrade_wait_for_an_office
 
     def classify(level, reason):
         page.goto("/admin/datasets/")
-        page.get_by_role("link", name="crm", exact=True).click()
+        page.get_by_role("link", name="crm").click()
         page.get_by_role("link", name="Classify").click()
         page.get_by_label("level of contact").select_option(level)
         page.get_by_label("Reason").fill(reason)
