@@ -2,9 +2,10 @@
 
 from governance.access import models as access
 from governance.connectors import models as connectors
+from governance.connectors.iceberg import models as iceberg
 from governance.current import models as current
 from governance.ledger import models as ledger
 from governance.lineage import models as lineage
 from governance.provenance import models as provenance
 
-__all__ = ["access", "connectors", "current", "ledger", "lineage", "provenance"]
+__all__ = ["access", "connectors", "current", "iceberg", "ledger", "lineage", "provenance"]

@@ -50,6 +50,40 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Catalog",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100, unique=True)),
+                (
+                    "properties",
+                    models.JSONField(default=dict, help_text="A secret is only the name of an environment variable."),
+                ),
+                ("namespace", models.CharField(help_text="The OpenLineage namespace of its tables.", max_length=500)),
+                (
+                    "prefix",
+                    models.CharField(blank=True, help_text="What comes before their names there.", max_length=200),
+                ),
+                ("only", models.JSONField(default=list, help_text="The Iceberg namespaces to read. None means all.")),
+                (
+                    "interval",
+                    models.PositiveIntegerField(help_text="Minutes between readings. 0 reads it only when asked."),
+                ),
+                ("due_at", models.DateTimeField(null=True)),
+                ("leased_until", models.DateTimeField(null=True)),
+                (
+                    "attempts",
+                    models.PositiveBigIntegerField(default=0, help_text="Tells one holder of the lease from the next."),
+                ),
+                ("tried_at", models.DateTimeField(null=True)),
+                ("succeeded_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(blank=True)),
+            ],
+            options={
+                "verbose_name": "Iceberg catalog",
+                "db_table": "iceberg_catalog",
+            },
+        ),
+        migrations.CreateModel(
             name="Column",
             fields=[
                 ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
@@ -726,6 +760,50 @@ class Migration(migrations.Migration):
             ],
             options={
                 "db_table": "access_user",
+            },
+        ),
+        migrations.CreateModel(
+            name="CatalogTable",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("path", models.TextField(help_text="The identifier as JSON, which any database can hold.")),
+                ("label", models.TextField(help_text="The identifier as it is shown.")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("read", "Read"),
+                            ("unchanged", "Unchanged"),
+                            ("unreachable", "Unreachable"),
+                            ("corrupt", "Corrupt"),
+                            ("gone", "Gone"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("note", models.TextField(blank=True)),
+                (
+                    "read_at",
+                    models.DateTimeField(help_text="When its metadata was last known to be as recorded.", null=True),
+                ),
+                (
+                    "address",
+                    models.CharField(blank=True, help_text="The digest of where the catalog then was.", max_length=64),
+                ),
+                ("version", models.TextField(blank=True)),
+                ("last", models.BinaryField(default=b"", help_text="The last reading, without its history.")),
+                ("dataset", models.TextField(blank=True, help_text="Its namespace and name, as JSON.")),
+                ("matched", models.TextField(blank=True, help_text="How.")),
+                (
+                    "catalog",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="tables", to="governance.catalog"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "Iceberg table",
+                "db_table": "iceberg_catalog_table",
             },
         ),
         migrations.CreateModel(

@@ -19,6 +19,7 @@ COMMANDS = {
     "token": "create, list and revoke API tokens",
     "ingest": "read OpenLineage events from files, folders or standard input",
     "import": "read a dbt project, or a register of owners and classifications",
+    "catalog": "add, list, change, test and remove Iceberg catalogs",
     "export": "write the register of owners and classifications, as CSV or XLSX",
     "show": "describe one dataset",
     "trace": "show what feeds a dataset, or what it feeds",

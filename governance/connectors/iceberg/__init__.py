@@ -1,0 +1,1 @@
+"""Iceberg tables: their metadata files and their catalogs."""

@@ -1,0 +1,66 @@
+"""Settings and working state. They are ordinary tables: evidence never reads them."""
+
+import json
+
+from django.db import models
+
+from governance.lineage.names import Name
+
+
+class Catalog(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    properties = models.JSONField(default=dict, help_text="A secret is only the name of an environment variable.")
+    namespace = models.CharField(max_length=500, help_text="The OpenLineage namespace of its tables.")
+    prefix = models.CharField(max_length=200, blank=True, help_text="What comes before their names there.")
+    only = models.JSONField(default=list, help_text="The Iceberg namespaces to read. None means all.")
+    interval = models.PositiveIntegerField(help_text="Minutes between readings. 0 reads it only when asked.")
+
+    due_at = models.DateTimeField(null=True)
+    leased_until = models.DateTimeField(null=True)
+    attempts = models.PositiveBigIntegerField(default=0, help_text="Tells one holder of the lease from the next.")
+    tried_at = models.DateTimeField(null=True)
+    succeeded_at = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        db_table = "iceberg_catalog"
+        verbose_name = "Iceberg catalog"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class CatalogTable(models.Model):
+    """One identifier in a catalog, as the last reading left it."""
+
+    class State(models.TextChoices):
+        READ = "read"
+        UNCHANGED = "unchanged"
+        UNREACHABLE = "unreachable"
+        CORRUPT = "corrupt"
+        GONE = "gone"
+
+    catalog = models.ForeignKey(Catalog, on_delete=models.CASCADE, related_name="tables")
+    path = models.TextField(help_text="The identifier as JSON, which any database can hold.")
+    label = models.TextField(help_text="The identifier as it is shown.")
+    state = models.CharField(max_length=20, choices=State)
+    note = models.TextField(blank=True)
+    read_at = models.DateTimeField(null=True, help_text="When its metadata was last known to be as recorded.")
+
+    address = models.CharField(max_length=64, blank=True, help_text="The digest of where the catalog then was.")
+    version = models.TextField(blank=True)
+    last = models.BinaryField(default=b"", help_text="The last reading, without its history.")
+    dataset = models.TextField(blank=True, help_text="Its namespace and name, as JSON.")
+    matched = models.TextField(blank=True, help_text="How.")
+
+    class Meta:
+        db_table = "iceberg_catalog_table"
+        verbose_name = "Iceberg table"
+
+    @property
+    def identifier(self) -> tuple[str, ...]:
+        return tuple(json.loads(self.path))
+
+    @property
+    def dataset_name(self) -> Name | None:
+        return Name(*json.loads(self.dataset)) if self.dataset else None
