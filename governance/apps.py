@@ -13,6 +13,7 @@ _ENTRY_KINDS = (
     "provenance.projection",
     "provenance.results",
     "connectors.dbt.projection",
+    "connectors.iceberg.projection",
     "current.refreshing",
 )
 

@@ -15,6 +15,7 @@ from governance.chain.datasets import Dataset
 from governance.chain.downstream import downstream
 from governance.chain.graph import Graph
 from governance.chain.history import Archive
+from governance.chain.iceberg import tables_shown
 from governance.chain.mappings import Mappings
 from governance.chain.profiles import consumers_of, named
 from governance.chain.tracing import column_ref, edges_of, hops_of, influence_of, labelled_profiles, mapped_columns
@@ -60,6 +61,7 @@ def evidence_for(archive: Archive, subject: Dataset, *, limit: int, since: Insta
         holes=tuple(record.holes_of(archive, graph)),
         refused_events=record.refused_events(size),
         anchor=record.latest_anchor(size),
+        tables=tuple(table for each in graph.datasets for table in tables_shown(archive.history(each))),
         policy=Policy(
             second_person=policy.second_person, review_days=policy.review_days, entries=archive.register.policy_entries
         ),

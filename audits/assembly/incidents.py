@@ -1,5 +1,6 @@
 """What happened around the chain's versions, as evidence."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -11,7 +12,7 @@ from governance.chain import surroundings
 from governance.chain.datasets import Dataset
 from governance.chain.graph import Graph, Read
 from governance.chain.history import Archive
-from governance.chain.versions import Change, Write
+from governance.chain.versions import Change, RunWrite
 from governance.instants import Instant, moment_of
 from governance.lineage.facets import quality
 from governance.lineage.runs import Run
@@ -53,21 +54,23 @@ def _base(dataset: Dataset, time: Instant, run: Run | None, versions: tuple[str,
 
 
 def _other_writes(archive: Archive, dataset: Dataset, reads: list[Read]) -> Iterator[Incident]:
-    attempts: dict[Write, list[str]] = defaultdict(list)
+    attempts: dict[RunWrite, list[str]] = defaultdict(list)
     for read in reads:
         versions = version_ids(read.nodes[:1])
         for write in surroundings.attempts_before(archive.history(dataset).timeline, read):
             attempts[write] += versions
-        for write in surroundings.concurrent_writes(archive, read):
-            yield replace(_base(dataset, write.time, write.run, versions), kind="concurrent")
+        for other in surroundings.concurrent_writes(archive, read):
+            base = _base(dataset, other.time, other.run, versions)
+            yield replace(base, kind="concurrent", entries=tuple(other.entries))
     for write, affected in attempts.items():
         conflict = " and as ".join(write.run.outcomes) if len(write.run.outcomes) > 1 else None
         yield replace(_base(dataset, write.run.until, write.run, tuple(affected)), kind="attempt", note=conflict)
 
 
 def _changes(archive: Archive, dataset: Dataset, reads: list[Read]) -> Iterator[Incident]:
-    """A version is tied only to the first drop after it, or to a truncation before its read."""
+    """A version is tied only to the first drop and the first rollback after it, or to a truncation before its read."""
     timeline, at = archive.history(dataset).timeline, archive.cut.at
+    rollbacks = [each for each in timeline.changes if each.change == "ROLLBACK"]
     affected: dict[Change, list[str]] = defaultdict(list)
     for read in reads:
         wipe = timeline.first_wipe_after(surroundings.version_time(read))
@@ -75,11 +78,14 @@ def _changes(archive: Archive, dataset: Dataset, reads: list[Read]) -> Iterator[
             wipe = timeline.first_wipe_after(wipe.time)
         if wipe:
             affected[wipe] += version_ids(read.nodes[:1])
+        after = bisect_right(rollbacks, surroundings.version_time(read), key=lambda each: each.time)
+        for rollback in rollbacks[after : after + 1]:
+            affected[rollback] += version_ids(read.nodes[:1])
     since = min(map(surroundings.version_time, reads))
     last_read = max((read.reader.start for read in reads if read.into), default=since)
     for change in timeline.changes:
         if since < change.time <= at:
-            kind = "emptied" if change.change == "TRUNCATE" else "change"
+            kind = {"TRUNCATE": "emptied", "ROLLBACK": "rollback"}.get(change.change, "change")
             if change.change == "DROP":
                 kind = "remade" if surroundings.is_made_again(timeline, change, at, last_read) else "drop"
             base = _base(dataset, change.time, change.run, tuple(affected[change]))
@@ -89,8 +95,8 @@ def _changes(archive: Archive, dataset: Dataset, reads: list[Read]) -> Iterator[
 def _twins(archive: Archive, graph: Graph) -> Iterator[Incident]:
     twins = {dataset: surroundings.Twins(archive.runs, archive.history(dataset)) for dataset in graph.datasets}
     for node in graph.nodes:
-        if node.write:
-            for twin in twins[node.dataset].of(node.write):
+        if node.write and node.run:
+            for twin in twins[node.dataset].of(node.run):
                 base = _base(node.dataset, twin.time, twin.run, (version_id(node.dataset, node.write),))
                 yield replace(base, kind="twin")
 

@@ -26,7 +26,7 @@ def ledger_state(size: int) -> LedgerState:
 
 def voices_of(archive: Archive, graph: Graph) -> tuple[tuple[Sender, ...], tuple[Producer, ...]]:
     """The senders and producers of the chain's writes and declarations."""
-    entries = {said.entry for node in graph.nodes if node.write for said in node.write.run.events}
+    entries = {said.entry for node in graph.nodes if node.run for said in node.run.events}
     entries.update(entry for node in graph.nodes for each in node.declarations for entry in each.entries)
     archive.facts.load_events(entries)
     voices = sorted({(said.source, said.sender) for said in map(archive.facts.events.__getitem__, entries)})
@@ -50,7 +50,7 @@ def holes_of(archive: Archive, graph: Graph) -> Iterator[Hole]:
     datasets = {tenure.key: dataset for dataset in graph.datasets for tenure in dataset.names}
     oldest = dict.fromkeys(graph.datasets, EVER)
     for node in graph.nodes:
-        oldest[node.dataset] = min(oldest[node.dataset], node.write.run.start if node.write else -EVER)
+        oldest[node.dataset] = min(oldest[node.dataset], node.write.start if node.write else -EVER)
     redacted: dict[Dataset, set[int]] = defaultdict(set)
     refused: dict[Dataset, set[int]] = defaultdict(set)
     for keys in chunks(sorted(datasets)):

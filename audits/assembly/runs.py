@@ -6,8 +6,9 @@ import msgspec
 
 from audits.evidence import chain as shown
 from governance.chain.datasets import Dataset
-from governance.chain.graph import Graph, Node
+from governance.chain.graph import Graph, Node, Read
 from governance.chain.history import Archive
+from governance.chain.iceberg import snapshot_shown
 from governance.chain.profiles import named, rows_written
 from governance.chain.versions import Write
 from governance.instants import moment_of
@@ -16,7 +17,7 @@ from governance.lineage.names import key_of
 from governance.lineage.runs import Run
 from governance.lineage.statements import Flag
 from governance.provenance.authorship import authorship_of
-from governance.provenance.values import Entries
+from governance.provenance.values import Basis, Entries
 
 
 def cited(*groups: Iterable[int]) -> Entries:
@@ -25,7 +26,9 @@ def cited(*groups: Iterable[int]) -> Entries:
 
 def version_id(dataset: Dataset, write: Write) -> str:
     """It derives from names, so it is the same in every report and after any rebuild."""
-    return key_of(msgspec.json.encode((dataset.id, write.run.id, write.run.job))).hex()[:20]
+    run, snapshot = write.run, write.snapshot
+    origin = (snapshot.table.uuid, snapshot.record.id) if snapshot else (run.id, run.job) if run else ()
+    return key_of(msgspec.json.encode((dataset.id, *origin))).hex()[:20]
 
 
 def version_ids(nodes: Iterable[Node]) -> tuple[str, ...]:
@@ -45,7 +48,7 @@ def run_ref(run: Run) -> shown.RunRef:
 
 
 def runs_of(archive: Archive, graph: Graph) -> tuple[shown.Run, ...]:
-    runs = sorted({node.write.run for node in graph.nodes if node.write}, key=lambda run: (run.start, run.id, run.job))
+    runs = sorted({node.run for node in graph.nodes if node.run}, key=lambda run: (run.start, run.id, run.job))
     archive.runs.load_ancestors(runs)
     return tuple(_run(archive, run) for run in runs)
 
@@ -83,23 +86,26 @@ def _version(archive: Archive, write: Write, node: Node) -> shown.Version:
     history = archive.history(node.dataset)
     owners, timeline = history.ownership.at(write.time), history.timeline
     # Of the writes that may remain, only the nearest is cited: there may be years of them.
-    nearest = timeline.versions[timeline.remaining_before(write)[-1]].run.entries if node.may_remain else ()
+    nearest = timeline.versions[timeline.remaining_before(write)[-1]].entries if node.may_remain else ()
     return shown.Version(
         id=version_id(node.dataset, write),
         dataset=node.dataset.id,
         time=moment_of(write.time),
-        kind="view" if node.is_view else "stream" if write.run.streaming else "write",
+        kind="view" if node.is_view else "stream" if write.is_stream else "write",
         snapshot_id=write.snapshot_id,
         label=write.facets.get(versions.VERSION),
-        run_id=write.run.id,
-        job=named(write.run.job),
+        run_id=write.run.id if write.run else None,
+        job=named(write.run.job) if write.run else None,
         mode="replaced" if node.is_view else node.mode,
         rows=rows_written(write),
         owners=tuple(sorted({owner.name for owner in owners})),
         may_remain=node.may_remain,
-        adds_to_unknown=node.mode == "added" and timeline.positions.get(write) == 0,
-        basis="reported",
-        entries=cited(write.run.entries, nearest, *(owner.entries for owner in owners)),
+        adds_to_unknown=write.snapshot.lacks_parent
+        if write.snapshot
+        else node.mode == "added" and timeline.positions.get(write) == 0,
+        basis="observed" if write.snapshot else "reported",
+        snapshot=snapshot_shown(write, write.snapshot, archive.register) if write.snapshot else None,
+        entries=cited(write.entries, nearest, *(owner.entries for owner in owners)),
     )
 
 
@@ -113,7 +119,7 @@ def reads_of(graph: Graph) -> tuple[shown.Read, ...]:
             time=moment_of(read.reader.start),
             match="time" if read.match == "subject" else read.match,
             declared_version=read.declared_version,
-            basis="declared" if read.declaration else "inferred" if read.match == "previous" else "reported",
+            basis=_basis(node, read),
             declared_by=named(read.declaration.job) if read.declaration and read.declaration.job else None,
             reconstructed=read.reconstructed,
             before_since=read.before_since,
@@ -123,6 +129,13 @@ def reads_of(graph: Graph) -> tuple[shown.Read, ...]:
         for read in node.reads
     )
     return tuple(dict.fromkeys(found))
+
+
+def _basis(node: Node, read: Read) -> Basis:
+    if read.match != "previous":
+        return "declared" if read.declaration else "reported"
+    snapshot = node.write.snapshot if node.write else None
+    return "observed" if snapshot and not snapshot.lacks_parent else "inferred"
 
 
 def ends_of(archive: Archive, graph: Graph) -> tuple[shown.End, ...]:
@@ -135,17 +148,28 @@ def ends_of(archive: Archive, graph: Graph) -> tuple[shown.End, ...]:
             if node.cut_short or (not (node.write or is_own) and (not node.reads or node in adrift)):
                 entries.setdefault((node.dataset, node.cut_short), set()).update(read.entries)
     at = archive.cut.at
-    return tuple(
+    return _without_runs(graph, {dataset for dataset, _ in entries}) + tuple(
         shown.End(
             dataset=dataset.id,
             reason="limit"
             if cut_short
             else "written-later"
-            if any(each.is_version and each.time <= at for each in archive.history(dataset).writes)
+            if any(each.time <= at for each in archive.history(dataset).timeline.versions)
             else "no-writer",
             entries=cited(group),
         )
         for (dataset, cut_short), group in entries.items()
+    )
+
+
+def _without_runs(graph: Graph, ended: set[Dataset]) -> tuple[shown.End, ...]:
+    """Tables of which we know snapshots, but nothing that fed them."""
+    fed = {node.dataset for node in graph.nodes if node.run or any(read.declaration for read in node.reads)}
+    newest = {node.dataset: node.write for node in reversed(graph.nodes) if node.write}
+    return tuple(
+        shown.End(dataset=each.id, reason="no-run", entries=cited(newest[each].entries))
+        for each in graph.datasets
+        if each in newest and each not in fed and each not in ended
     )
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from governance.chain.values import ColumnHop, ColumnRef, Consumer, Edge, Influence, Profile
+from governance.chain.values import ColumnHop, ColumnRef, Consumer, Edge, IcebergTable, Influence, Profile, Snapshot
 from governance.provenance.values import Authorship, Basis, Entries, Named, Shown
 
 FORMAT = "custody-evidence/1"
@@ -72,8 +72,11 @@ class Version(Shown, frozen=True, kw_only=True):
     """Earlier writes that nothing says were removed, and that are not followed."""
     adds_to_unknown: bool
     """It added to contents of which no write is recorded."""
+
     basis: Basis
     entries: Entries
+    snapshot: Snapshot | None = None
+    """Where we read it from its table's metadata."""
 
 
 class Read(Shown, frozen=True, kw_only=True):
@@ -98,14 +101,16 @@ class End(Shown, frozen=True, kw_only=True):
     """Where the walk stopped."""
 
     dataset: str
-    reason: Literal["no-writer", "written-later", "limit"]
+    reason: Literal["no-writer", "written-later", "no-run", "limit"]
     entries: Entries
 
 
 class Incident(Shown, frozen=True, kw_only=True):
     """Something that happened to a dataset in the chain, and is not one of its versions."""
 
-    kind: Literal["attempt", "concurrent", "twin", "future-time", "rename", "drop", "remade", "emptied", "change"]
+    kind: Literal[
+        "attempt", "concurrent", "twin", "future-time", "rename", "drop", "remade", "emptied", "rollback", "change"
+    ]
     dataset: str
     time: datetime
     run: RunRef | None
@@ -228,3 +233,4 @@ class Chain(Shown, frozen=True, kw_only=True):
     """In the whole ledger, whatever they were about."""
     anchor: Anchor | None
     policy: Policy = Policy()
+    tables: tuple[IcebergTable, ...] = ()

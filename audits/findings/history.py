@@ -33,8 +33,8 @@ def failed_run(chain: Chain) -> Iterator[Gap]:
 @rule(
     "history-rewritten",
     "high",
-    "A table was emptied, or dropped and made again",
-    advice="Keep a copy of the version that was used, or a record of why it was dropped.",
+    "A table was rolled back, emptied, or dropped and made again",
+    advice="Keep a copy of the version that was used, or a record of why the table was changed.",
     applies=lambda chain: chain.versions,
 )
 def history_rewritten(chain: Chain) -> Iterator[Gap]:
@@ -43,6 +43,8 @@ def history_rewritten(chain: Chain) -> Iterator[Gap]:
             detail = f"It was dropped at {when(each.time)}, after the version in this chain, and was there again later."
         elif each.kind == "emptied" and each.versions:
             detail = f"It was emptied at {when(each.time)}, between the version in this chain and its read."
+        elif each.kind == "rollback" and each.versions:
+            detail = f"It was rolled back to an earlier snapshot at {when(each.time)}, after the version in this chain."
         else:
             continue
         yield Gap(each.dataset, detail, each.entries, each.versions)
@@ -57,8 +59,9 @@ def history_rewritten(chain: Chain) -> Iterator[Gap]:
 )
 def concurrent_write(chain: Chain) -> Iterator[Gap]:
     for each in chain.incidents:
-        if each.kind == "concurrent" and each.run:
-            detail = f"{run_of(each.run)} wrote it at {when(each.time)}, while a reader ran or in the minute after."
+        if each.kind == "concurrent":
+            writer = run_of(each.run) if each.run else "a commit with no run"
+            detail = f"{writer} wrote it at {when(each.time)}, while a reader ran or in the minute after."
             yield Gap(
                 each.dataset, sentence(detail) + " We can't tell which version was read.", each.entries, each.versions
             )

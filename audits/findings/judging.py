@@ -8,7 +8,7 @@ import msgspec
 from audits.evidence.abridging import abridge
 from audits.evidence.chain import Chain
 from audits.evidence.conclusions import SEVERITIES, Coverage, Evidence, Finding, Fraction, RuleResult
-from audits.findings.quality import checked_versions
+from audits.findings.quality import checkable, checked_versions
 from audits.findings.registry import RULES_VERSION, Gap, Rule, rules
 from audits.findings.unevaluated import UNEVALUATED
 from governance.site.shipped import FIXTURES
@@ -93,6 +93,6 @@ def _coverage(chain: Chain) -> Coverage:
     return Coverage(
         datasets_owned=share([bool(each.owners) for each in chain.datasets]),
         inputs_pinned=share([each.match == "declared" for each in chain.reads if each.match != "previous"]),
-        versions_checked=share([each.id in checked for each in chain.versions]),
+        versions_checked=share([each.id in checked for each in checkable(chain)]),
         columns_traced=share([bool(each.sources) and not each.gaps for each in chain.subject_columns]),
     )

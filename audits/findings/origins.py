@@ -22,6 +22,7 @@ def unknown_origin(chain: Chain) -> Iterator[Gap]:
         dataset = datasets[end.dataset]
         if end.reason != "limit" and not dataset.origin:
             detail = "No write of it is recorded" + " from before it was read" * (end.reason == "written-later")
+            detail = "No job is recorded as writing its snapshots" if end.reason == "no-run" else detail
             alike = "".join(f" It may be the same as {quoted(each.name)}." for each in dataset.lookalikes[:2])
             yield Gap(end.dataset, f"{detail}, and no source system is declared.{alike}", end.entries)
 
@@ -71,6 +72,10 @@ def partial_history(chain: Chain) -> Iterator[Gap]:
             earlier = counted(version.may_remain, "earlier write")
             detail = f"Nothing says whether {write} replaced or added, so {earlier} may remain."
             yield Gap(version.dataset, detail, version.entries)
+        elif version.adds_to_unknown and version.snapshot:
+            yield Gap(
+                version.dataset, f"We never saw the snapshot before {write}, whose rows may remain.", version.entries
+            )
         elif version.adds_to_unknown:
             detail = f"No write is recorded before {write}, which kept whatever was there."
             yield Gap(version.dataset, detail, version.entries)
@@ -86,6 +91,10 @@ def manual_step(chain: Chain) -> Iterator[Gap]:
     for dataset in chain.datasets:
         if (kind := dataset.detail("kind")) in MADE_BY_HAND:
             yield Gap(dataset.id, f"It is declared to be a {KINDS[kind].lower()}.", dataset.details["kind"].entries)
+    for version in chain.versions:
+        if version.snapshot and (account := version.snapshot.account):
+            detail = f"{quoted(account.by)} accounts for the snapshot {version.snapshot_id}: {quoted(account.reason)}"
+            yield Gap(version.dataset, detail, (*version.entries, *account.entries), (version.id,))
 
 
 def _limited_reads(chain: Chain) -> Iterator[tuple[Read, Version | None]]:

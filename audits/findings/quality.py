@@ -2,10 +2,26 @@
 
 from collections.abc import Iterator
 
-from audits.evidence.chain import Chain
+from audits.evidence.chain import Chain, Version
 from audits.evidence.lookup import when
 from audits.findings.phrases import quoted
 from audits.findings.registry import Gap, rule
+
+
+def checkable(chain: Chain) -> list[Version]:
+    """No check could come between the commits of one run, and a compaction changes no row."""
+    writers = {each.id: (each.run_id, each.job) for each in chain.versions if each.snapshot and each.run_id}
+    passing = {
+        each
+        for read in chain.reads
+        for each in read.versions
+        if read.match == "previous" and each in writers and writers[each] == writers.get(read.into_version or "")
+    }
+    return [
+        each
+        for each in chain.versions
+        if each.id not in passing and not (each.snapshot and each.snapshot.operation == "replace")
+    ]
 
 
 def checked_versions(chain: Chain) -> set[str]:
@@ -44,6 +60,6 @@ def no_check(chain: Chain) -> Iterator[Gap]:
     checked = checked_versions(chain)
     return (
         Gap(each.dataset, f"The version of {when(each.time)}.", each.entries)
-        for each in chain.versions
+        for each in checkable(chain)
         if each.id not in checked
     )

@@ -4,13 +4,10 @@ from typing import Literal
 
 Status = Literal["not applicable", "not evaluated"]
 
-_NO_CATALOG = "No table catalog has been read."
 _NO_FIGURE = "The subject is a dataset, not a figure."
 _NO_ACTIVITY = "No processing activity is recorded."
 
 UNEVALUATED: tuple[tuple[str, str, Status, str], ...] = (
-    ("unexplained-write", "No run accounts for a snapshot", "not evaluated", _NO_CATALOG),
-    ("snapshot-expired", "A snapshot can no longer be read", "not evaluated", _NO_CATALOG),
     ("special-category", "Special data has no recorded condition", "not evaluated", _NO_ACTIVITY),
     ("transfer-uncovered", "A transfer has no valid mechanism", "not evaluated", _NO_ACTIVITY),
     ("no-lawful-basis", "Personal data has no recorded basis", "not evaluated", _NO_ACTIVITY),

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from audits.evidence.chain import Version
 from audits.evidence.conclusions import Evidence
 from audits.evidence.lookup import Lookup, when
+from governance.chain.values import Snapshot
 from governance.text import counted, shorten, shorten_name
 
 _MOST_NAMED = 3
@@ -23,9 +25,12 @@ def story(evidence: Evidence, lookup: Lookup) -> tuple[str, str, str]:
 
 def _last_step(evidence: Evidence, lookup: Lookup) -> str:
     version = lookup.versions.get(evidence.subject.version or "")
-    if version is None or version.job is None:
+    if version is None:
         return f"No write of this dataset is recorded up to {when(evidence.at)}."
-    job, time = f"the job “{shorten(version.job.name, 80)}”", when(version.time)
+    if snapshot := version.snapshot:
+        writer = writer_of(version, snapshot) + _since_then(evidence, version)
+        return f"Its snapshot {snapshot.snapshot_id} became current at {when(version.time)}; {writer}."
+    job, time = _job(version), when(version.time)
     run = lookup.writer(version)
     if version.kind == "view":
         told = f"This is a view, which holds no data of its own; {job} reported defining it at {time}"
@@ -35,9 +40,25 @@ def _last_step(evidence: Evidence, lookup: Lookup) -> str:
         told = f"The streaming run of {job} reported writing this dataset from {time} on, and no end by this time"
     else:
         told = f"The last recorded write of this dataset was reported by {job} at {time}"
+    return f"{told}{_since_then(evidence, version)}."
+
+
+def _job(version: Version) -> str:
+    return f"the job “{shorten(version.job.name if version.job else '', 80)}”"
+
+
+def writer_of(version: Version, snapshot: Snapshot) -> str:
+    if snapshot.account:
+        return f"{shorten(snapshot.account.by, 80)} accounts for it"
+    if not snapshot.tie:
+        return "it is a compaction" if snapshot.operation == "replace" else "no run or person accounts for it"
+    return f"{_job(version)} wrote it" + ", as inferred from the time" * (snapshot.tie == "time")
+
+
+def _since_then(evidence: Evidence, version: Version) -> str:
     verbs = {"drop": "dropped", "remade": "dropped", "emptied": "emptied"}
     gone = [each for each in evidence.incidents if each.kind in verbs and version.id in each.versions]
-    return told + "".join(f"; it was then {verbs[each.kind]} at {when(each.time)}" for each in gone[:1]) + "."
+    return "".join(f"; it was then {verbs[each.kind]} at {when(each.time)}" for each in gone[:1])
 
 
 def _path(evidence: Evidence, lookup: Lookup) -> str:
@@ -66,6 +87,8 @@ def _certainty(evidence: Evidence) -> str:
             return "Its origin is unknown."
         if origin := evidence.datasets[0].origin:
             return f"It is a {origin.phrase} ({origin.basis})."
+        if not evidence.runs:
+            return "Nothing is recorded of what went into it."
         return f"The job that wrote it reported no {'other ' * bool(evidence.reads)}inputs."
     inputs = counted(pinned.whole, "input")
     if pinned.part == pinned.whole:

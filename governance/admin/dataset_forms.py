@@ -13,7 +13,16 @@ from governance.chain.subjects import find_name
 from governance.current.models import Suggestion
 from governance.errors import UsageError
 from governance.lineage.names import Name
-from governance.provenance.acts import Alias, AnyStatement, Assignment, Confirmation, Creation, Detail, Inputs
+from governance.provenance.acts import (
+    Accounting,
+    Alias,
+    AnyStatement,
+    Assignment,
+    Confirmation,
+    Creation,
+    Detail,
+    Inputs,
+)
 from governance.provenance.classification import decided_labels, earlier_spellings
 from governance.provenance.register import Register
 from governance.provenance.vocabulary import BUSINESS_RULES, DETAILS, KINDS, LAYERS, LEVEL_NAMES, ROLES, DetailField
@@ -141,6 +150,15 @@ class AliasForm(DatasetForm):
         said = self.cleaned_data
         other = find_name(self.archive, said["other"], said["within"] or None)
         return [Alias(other=other, same=_VERDICTS[said["verdict"]])]
+
+
+class AccountingForm(DatasetForm):
+    def own_fields(self) -> dict[str, forms.Field]:
+        withdraw = forms.BooleanField(required=False, help_text="Take back what was said about it.")
+        return {"snapshot": TextLine(required=True, help_text="Its id."), "withdraw": withdraw}
+
+    def statements(self) -> list[AnyStatement]:
+        return [Accounting(snapshot=self.cleaned_data["snapshot"], holds=not self.cleaned_data["withdraw"])]
 
 
 class CreationForm(DatasetForm):

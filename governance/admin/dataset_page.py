@@ -86,6 +86,7 @@ def dataset_context(request: HttpRequest, archive: Archive, row: Dataset) -> dic
         "inputs": neighbours.filter(id__in=row.feeds.values("source"))[:MOST_SHOWN],
         "readers": neighbours.filter(id__in=Feed.objects.filter(source=row.id).values("dataset"))[:MOST_SHOWN],
         "quality": quality_history(archive, dataset, limit=_LATEST_VERSIONS),
+        "snapshots": sorted(shown.snapshots, key=lambda each: each.is_unexplained)[::-1][:MOST_SHOWN],
         "consumers": consumers_of(archive, dataset),
         "names": list(_names(history, shown)),
         "unentitled": [

@@ -54,6 +54,12 @@ _FORMS: dict[str, tuple[str, Permission, Any, str]] = {
         "For what no tool sees. They join the inputs that runs report.",
     ),
     "aliases": ("Decide on an alias", Permission.EDIT, forms.AliasForm, "Your decision outranks producers' symlinks."),
+    "account": (
+        "Account for a write",
+        Permission.EDIT,
+        forms.AccountingForm,
+        "Say who made it, and why. It then shows as a manual step.",
+    ),
     "confirm": (
         "Confirm the labels",
         Permission.EDIT,
@@ -61,6 +67,9 @@ _FORMS: dict[str, tuple[str, Permission, Any, str]] = {
         "Confirm that the labels are still right.",
     ),
 }
+
+
+_FROM_LINKS = ("other", "within", "verdict", "snapshot")
 
 
 class Namespace(admin.SimpleListFilter):
@@ -159,8 +168,7 @@ class DatasetAdmin(CurrentAdmin):
                     history.dataset, rights.editable_name(history.dataset, row.identity) or row.identity
                 )
             form = form_class(archive, history, data)
-            if name == "aliases":
-                form.initial |= {each: request.GET.get(each) for each in ("other", "within", "verdict")}
+            form.initial |= {each: request.GET.get(each) for each in _FROM_LINKS}
             return form
 
         def save(form: Any) -> HttpResponse:

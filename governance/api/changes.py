@@ -80,6 +80,13 @@ class AliasChange(DatasetName, frozen=True, kw_only=True):
     same: bool | None
 
 
+class AccountingChange(Sent, frozen=True, kw_only=True):
+    """You answer for a snapshot that no run does; the request's `reason` says what it was. False takes that back."""
+
+    snapshot_id: str
+    holds: bool = True
+
+
 class DatasetChange(DatasetName, frozen=True, kw_only=True):
     """`create` enters a dataset that no tool has named. `confirm` says that its labels are still right."""
 
@@ -90,6 +97,7 @@ class DatasetChange(DatasetName, frozen=True, kw_only=True):
     inputs: InputsChange | None = None
     aliases: Annotated[tuple[AliasChange, ...], _MOST_OF_A_KIND] = ()
     confirm: bool = False
+    account_for: Annotated[tuple[AccountingChange, ...], _MOST_OF_A_KIND] = ()
 
     def statements(self) -> Iterator[tuple[str, acts.AnyStatement]]:
         """Each with the field that it came from."""
@@ -105,6 +113,8 @@ class DatasetChange(DatasetName, frozen=True, kw_only=True):
             yield "inputs", acts.Inputs(datasets=tuple(e.identity for e in inputs.datasets), since=moment(inputs.since))
         for number, alias in enumerate(self.aliases):
             yield f"aliases[{number}]", acts.Alias(other=alias.identity, same=alias.same)
+        for number, each in enumerate(self.account_for):
+            yield f"account_for[{number}]", acts.Accounting(snapshot=each.snapshot_id, holds=each.holds)
         if self.confirm:
             yield "confirm", acts.Confirmation()
 

@@ -40,7 +40,7 @@ class ColumnTrace:
 
 def kept_by(node: Node) -> list[Read]:
     """The reads by which a version holds its dataset's earlier rows, each column as it was."""
-    is_rebuilt = node.write is not None and node.write.mode == "replaced"
+    is_rebuilt = node.write is not None and (node.write.observed_mode or node.write.mode) == "replaced"
     return [] if is_rebuilt else [read for read in node.reads if read.dataset is node.dataset]
 
 
@@ -66,7 +66,7 @@ def _sources(node: Node, name: str, trace: ColumnTrace, mappings: Mappings) -> I
         if name in mapping.columns
         else spelling(name, mapping.columns, mappings.schema(node.dataset, node.reader.start)[0])
     )
-    if node.cut_short or known in mapping.unsure or (known is None and len(kept) < len(node.reads)):
+    if node.cut_short or node.is_foreign or known in mapping.unsure or (known is None and len(kept) < len(node.reads)):
         trace.gaps[here] = None
     elif not node.reads:
         trace.origins[here] = None

@@ -8,6 +8,7 @@ from governance.chain.declarations import Declaration
 from governance.chain.versions import Mode, Reader, Write
 from governance.instants import Instant
 from governance.lineage.facets.columns import Lineage
+from governance.lineage.runs import Run
 
 Match = Literal["subject", "declared", "time", "previous", "none"]
 """How a read was matched to its versions: it is the subject's newest; the reader named it; by time alone;
@@ -30,6 +31,12 @@ class Node:
     may_remain: int = 0
     """Earlier writes that nothing says were removed, and that are not followed."""
     cut_short: bool = False
+    is_foreign: bool = False
+    """It brought rows into a table that jobs fill, and none of them wrote it."""
+
+    @property
+    def run(self) -> Run | None:
+        return self.write.run if self.write else None
 
 
 @dataclass(eq=False)

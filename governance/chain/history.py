@@ -11,7 +11,9 @@ import msgspec
 from governance.chain.cut import Cut
 from governance.chain.datasets import EVER, Dataset, Tenure
 from governance.chain.identity import Identity
-from governance.chain.versions import NO_VERSION, Change, Timeline, Write, write_time
+from governance.chain.snapshots import observed_timeline
+from governance.chain.ties import RUN_ID, Ties
+from governance.chain.versions import NO_VERSION, Change, RunWrite, Timeline, Write, write_time
 from governance.instants import Instant
 from governance.lineage.facets import Facets, dbt, description, execution, identity
 from governance.lineage.facts import Facts, by_run
@@ -24,6 +26,7 @@ from governance.provenance.decisions import Decisions
 from governance.provenance.ownership import Ownership
 from governance.provenance.projection import BY_HAND
 from governance.provenance.register import Register
+from governance.provenance.tables import Table, tables_of
 
 
 @dataclass(eq=False)
@@ -32,12 +35,14 @@ class History:
 
     dataset: Dataset
     mentions: list[Mention]
-    writes: list[Write]
-    repeats: dict[Write, Write]
+    writes: list[RunWrite]
+    repeats: dict[RunWrite, RunWrite]
     """An ancestor's repetition of a write, and the descendant's write that it repeats."""
     timeline: Timeline
     notes: list[Note]
     register: Register
+    tables: list[Table]
+    """Where we have read its Iceberg metadata; oldest first."""
 
     @cached_property
     def decisions(self) -> Decisions:
@@ -77,6 +82,8 @@ class History:
 
     def is_view(self, write: Write | None, time: Instant) -> bool:
         """By the write's own word; else by the first that was said while it stood; else by the last before it."""
+        if write and write.snapshot:
+            return False
         if write and (own := _says_view(write.facets)) is not None:
             return own
         since = write.time if write else time
@@ -84,7 +91,7 @@ class History:
         position = bisect_left(self._kinds, since, key=lambda each: each[0])
         before = self._kinds[position - 1][1] if position else None
         after_time, after = self._kinds[position] if position < len(self._kinds) else (EVER, None)
-        if after is not None and (write or not position) and (later is None or after_time < later.run.start):
+        if after is not None and (write or not position) and (later is None or after_time < later.start):
             return after
         return bool(before)
 
@@ -156,20 +163,33 @@ class Archive:
         self.runs.load(each.run.run_id for each in outputs if each.run)
         self.facts.load_declarations(each.job for each in outputs if each.job and not each.run)
         drafts = {dataset: self._gather(dataset) for dataset in fresh}
+        notes = {dataset: self._notes(dataset) for dataset in fresh}
+        tables = {dataset: tables_of(each) for dataset, each in notes.items()}
+        summaries = (
+            known.snapshot.summary for each in tables.values() for one in each for known in one.snapshots.values()
+        )
+        self.runs.load(each[RUN_ID] for each in summaries if RUN_ID in each)
         nested = {dataset for dataset, (_, writes) in drafts.items() if _may_be_nested(writes)}
         self.runs.load_ancestors(write.run for dataset in nested for write in drafts[dataset][1])
         for dataset, (mentions, writes) in drafts.items():
             repeats = self._repeats(writes) if dataset in nested else {}
             own = [write for write in writes if write not in repeats]
-            timeline, notes = Timeline(own, _changes(mentions, own)), self._notes(dataset)
-            self._histories[dataset] = History(dataset, mentions, own, repeats, timeline, notes, self.register)
+            changes = _changes(mentions, own)
+            if tables[dataset]:
+                ties = Ties(self.runs, own, repeats, Decisions(notes[dataset]))
+                timeline = observed_timeline(tables[dataset], ties, own, changes)
+            else:
+                timeline = Timeline(own, changes)
+            self._histories[dataset] = History(
+                dataset, mentions, own, repeats, timeline, notes[dataset], self.register, tables[dataset]
+            )
 
     def _notes(self, dataset: Dataset) -> list[Note]:
         tenure_at = self.identity.tenures.at
         notes = (each for key in {tenure.key for tenure in dataset.names} for each in self.facts.notes[key])
         return sorted(each for each in notes if tenure_at(each.name, each.time) in dataset.names)
 
-    def _gather(self, dataset: Dataset) -> tuple[list[Mention], list[Write]]:
+    def _gather(self, dataset: Dataset) -> tuple[list[Mention], list[RunWrite]]:
         mentions = [
             each
             for key in sorted({tenure.key for tenure in dataset.names})
@@ -181,11 +201,11 @@ class Archive:
             # A run may write a table under one name and then rename it. The rename doesn't undo the write.
             names = {each.name for each in group}
             parts = [
-                Write(self.runs[run], [each for each in group if each.name == name], False) for name in sorted(names)
+                RunWrite(self.runs[run], [each for each in group if each.name == name], False) for name in sorted(names)
             ]
             writes += [part for part in parts if part.change in NO_VERSION]
             if writing := [each for part in parts if part.change not in NO_VERSION for each in part.mentions]:
-                writes.append(Write(self.runs[run], writing, run in readers))
+                writes.append(RunWrite(self.runs[run], writing, run in readers))
         _add_declared_models(mentions, writes)
         return mentions, sorted(writes, key=lambda write: write.order)
 
@@ -204,7 +224,7 @@ class Archive:
                 groups[self.identity.dataset(tenures.of(each, time))].append(each)
         return self._sorted[key]
 
-    def _repeats(self, writes: list[Write]) -> dict[Write, Write]:
+    def _repeats(self, writes: list[RunWrite]) -> dict[RunWrite, RunWrite]:
         """Applications and tasks repeat their children's outputs. Only the child wrote it."""
         below = {
             run_id
@@ -221,7 +241,7 @@ class Archive:
         return {write: lowest.get(write.run.id, write) for write in writes if write.run.id in below}
 
 
-def _add_declared_models(mentions: list[Mention], writes: list[Write]) -> None:
+def _add_declared_models(mentions: list[Mention], writes: list[RunWrite]) -> None:
     models = Claims((each for each in mentions if each.run is None), dbt.MODEL)
     first = next(iter(models.changes()), None)
     for write in writes if first is not None else ():
@@ -230,7 +250,7 @@ def _add_declared_models(mentions: list[Mention], writes: list[Write]) -> None:
             write.declared_model = claim.value
 
 
-def _changes(mentions: list[Mention], writes: list[Write]) -> list[Change]:
+def _changes(mentions: list[Mention], writes: list[RunWrite]) -> list[Change]:
     """Renames are the dataset's own, and are not repeated here."""
     found = {
         (write.time, write.change, write.run.id): Change(write.time, write.change, write.run, tuple(write.run.entries))
@@ -245,7 +265,7 @@ def _changes(mentions: list[Mention], writes: list[Write]) -> list[Change]:
     return [found[key] for key in sorted(found) if key[1] != "RENAME"]
 
 
-def _may_be_nested(writes: list[Write]) -> bool:
+def _may_be_nested(writes: list[RunWrite]) -> bool:
     """False for the usual dataset, with one job's runs side by side, which spares fetching every run's family."""
     if len({write.run.job for write in writes}) > 1:
         return True

@@ -69,7 +69,7 @@ class Mappings:
         return self._by_node[node]
 
     def load(self, nodes: Iterable[Node]) -> None:
-        runs = (node.write.run for node in nodes if node.write)
+        runs = (node.run for node in nodes if node.run)
         self._archive.facts.load_child_sql(run.id for run in runs if execution.SQL not in run.facets)
 
     def schema(self, dataset: Dataset, time: Instant) -> tuple[tuple[str, ...], tuple[int, ...]]:

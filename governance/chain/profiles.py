@@ -8,6 +8,7 @@ import msgspec
 from governance.chain.datasets import Dataset
 from governance.chain.descriptions import details_of, origin_of
 from governance.chain.history import Archive, History
+from governance.chain.iceberg import current_snapshot_id, snapshots_of, tables_shown
 from governance.chain.subjects import spellings_of
 from governance.chain.values import (
     ColumnShape,
@@ -16,7 +17,6 @@ from governance.chain.values import (
     Lookalike,
     Overview,
     Profile,
-    Snapshot,
 )
 from governance.chain.versions import Write
 from governance.instants import Instant, moment_of
@@ -126,33 +126,22 @@ def consumers_of(archive: Archive, dataset: Dataset) -> list[Consumer]:
 
 
 def rows_written(write: Write) -> str | None:
+    if write.snapshot:
+        return None if write.snapshot.brings_nothing else write.snapshot.count("added-records")
     commit = write.facets.get(versions.COMMIT)
     return write.facets.get(versions.ROW_COUNT) or (commit and commit.added_records) or None
 
 
 def overview(archive: Archive, dataset: Dataset, profile: Profile) -> Overview:
-    at = archive.cut.at
-    timeline = archive.history(dataset).timeline
-    writes, latest = [each for each in timeline.versions if each.time <= at], timeline.newest(at)
-    snapshots = {
-        commit.snapshot_id: Snapshot(
-            snapshot_id=commit.snapshot_id,
-            parent_id=None,
-            operation=commit.operation or None,
-            expired=None,
-            basis="reported",
-            entries=(mention.entry,),
-        )
-        for write in writes
-        for mention in sorted(write.mentions, key=lambda each: each.rank)
-        if (commit := mention.facets.get(versions.COMMIT)) and commit.snapshot_id
-    }
+    at, history = archive.cut.at, archive.history(dataset)
+    latest = history.timeline.newest(at)
     return Overview(
         **msgspec.structs.asdict(profile),
-        current_snapshot_id=latest.snapshot_id if latest else None,
-        snapshots=tuple(snapshots.values()),
-        version_count=len(writes),
+        current_snapshot_id=current_snapshot_id(history, at),
+        snapshots=snapshots_of(history, at),
+        version_count=sum(each.time <= at for each in history.timeline.versions),
         latest_version=version_shown(latest) if latest else None,
+        tables=tuple(tables_shown(history)),
     )
 
 
@@ -160,8 +149,8 @@ def version_shown(write: Write) -> LatestVersion:
     run = write.run
     return LatestVersion(
         time=moment_of(write.time),
-        run_id=run.id,
-        job=named(run.job),
+        run_id=run.id if run else None,
+        job=named(run.job) if run else None,
         rows=rows_written(write),
-        entries=tuple(run.entries),
+        entries=tuple(write.entries),
     )

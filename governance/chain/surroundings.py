@@ -6,7 +6,7 @@ from bisect import bisect_right
 from governance.chain.datasets import EVER
 from governance.chain.graph import Read
 from governance.chain.history import Archive, History
-from governance.chain.versions import Change, Timeline, Write
+from governance.chain.versions import Change, RunWrite, Timeline, Write
 from governance.instants import MINUTE, Instant
 from governance.lineage.facets import execution
 from governance.lineage.runs import Run, Runs
@@ -22,7 +22,7 @@ def version_time(read: Read) -> Instant:
     return min(times) if read.reader.continuous else times[0]
 
 
-def attempts_before(timeline: Timeline, read: Read) -> list[Write]:
+def attempts_before(timeline: Timeline, read: Read) -> list[RunWrite]:
     """Runs that tried to write the dataset between the version and its read, and made no version."""
     since = version_time(read)
     return [
@@ -40,10 +40,12 @@ def concurrent_writes(archive: Archive, read: Read) -> list[Write]:
     timeline = archive.history(read.dataset).timeline
     found = []
     for write in timeline.between(read.reader.start, read.reader.end + MINUTE):
-        if _is_kin(archive.runs, run, write.run):
+        if write.run and _is_kin(archive.runs, run, write.run):
+            continue
+        if write.snapshot and write.snapshot.record.operation == "replace":  # the same rows
             continue
         # The extra minute is for clocks that differ. Steps of one pipeline run are ordered by its own.
-        if write.time < read.reader.end or archive.runs.root(run) != archive.runs.root(write.run):
+        if write.time < read.reader.end or not write.run or archive.runs.root(run) != archive.runs.root(write.run):
             found.append(write)
     return found
 
@@ -63,19 +65,19 @@ class Twins:
 
     def __init__(self, runs: Runs, history: History) -> None:
         self._runs = runs
-        self._groups: dict[tuple[str, str], list[Write]] = {}
+        self._groups: dict[tuple[str, str], list[RunWrite]] = {}
         if len({write.run.job for write in history.writes}) > 1:
             for write in history.writes:
-                if key := self._key(write):
+                if key := self._key(write.run):
                     self._groups.setdefault(key, []).append(write)
 
-    def of(self, write: Write) -> list[Write]:
-        key = self._key(write) if self._groups else None
-        return [each for each in (self._groups.get(key, ()) if key else ()) if each.run.job != write.run.job]
+    def of(self, run: Run) -> list[RunWrite]:
+        key = self._key(run) if self._groups else None
+        return [each for each in (self._groups.get(key, ()) if key else ()) if each.run.job != run.job]
 
-    def _key(self, write: Write) -> tuple[str, str] | None:
-        sql = write.run.facets.get(execution.SQL)
-        return (self._runs.root(write.run), _SPACE.sub(" ", sql).strip("; ")) if sql else None
+    def _key(self, run: Run) -> tuple[str, str] | None:
+        sql = run.facets.get(execution.SQL)
+        return (self._runs.root(run), _SPACE.sub(" ", sql).strip("; ")) if sql else None
 
 
 def _is_kin(runs: Runs, one: Run, other: Run) -> bool:

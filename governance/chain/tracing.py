@@ -77,7 +77,7 @@ def edges_of(found: Graph | Reach) -> tuple[Edge, ...]:
         flows = (
             (read.dataset, node.dataset, read.declaration.job, True)
             if read.declaration
-            else (read.dataset, node.dataset, node.write.run.job if node.write else None, False)
+            else (read.dataset, node.dataset, node.run.job if node.run else None, False)
             for node in found.nodes
             for read in node.reads
             if read.match != "previous"

@@ -86,8 +86,15 @@ class Profile(Named, frozen=True, kw_only=True):
         return [each for each in self.classifications if each.basis != "inferred"]
 
 
+class Account(Shown, frozen=True, kw_only=True):
+    by: str
+    reason: str
+    recorded: datetime
+    entries: Entries
+
+
 class Snapshot(Shown, frozen=True, kw_only=True):
-    """As a run reported it. Only the table's own metadata could give its parent, or say whether it has expired."""
+    """Where its basis is `reported`, only a run told of it, and its parent and expiry are unknown."""
 
     snapshot_id: str
     parent_id: str | None
@@ -95,12 +102,48 @@ class Snapshot(Shown, frozen=True, kw_only=True):
     expired: bool | None
     basis: Basis
     entries: Entries
+    table_uuid: str | None = None
+    time: datetime | None = None
+    dropped: bool = False
+    """Its table is gone."""
+
+    summary: dict[str, str] = {}
+    schema_id: int | None = None
+    refs: tuple[str, ...] = ()
+    run_id: str | None = None
+    tie: str | None = None
+    account: Account | None = None
+
+    @property
+    def is_unexplained(self) -> bool:
+        return self.basis == "observed" and not self.tie and self.operation != "replace"
+
+
+class TableRef(Shown, frozen=True, kw_only=True):
+    name: str
+    type: str
+    snapshot_id: str
+
+
+class IcebergTable(Shown, frozen=True, kw_only=True):
+    """As of our latest reading that found a change."""
+
+    dataset: str
+    uuid: str | None
+    format_version: int
+    location: str
+    catalog: str | None
+    read_at: datetime
+    dropped: bool
+    refs: tuple[TableRef, ...]
+    snapshot_count: int
+    entries: Entries
 
 
 class LatestVersion(Shown, frozen=True, kw_only=True):
     time: datetime
-    run_id: str
-    job: Named
+    run_id: str | None
+    job: Named | None
     rows: str | None
     entries: Entries
 
@@ -158,6 +201,7 @@ class Overview(Profile, frozen=True, kw_only=True):
     snapshots: tuple[Snapshot, ...]
     version_count: int
     latest_version: LatestVersion | None
+    tables: tuple[IcebergTable, ...] = ()
     checks: tuple[CheckResult, ...] = ()
     """Those that stand on its latest version; or on the dataset, where it has no version."""
 

@@ -64,9 +64,11 @@ class _Walk:
             return self.visit(read, [None])
         read.match = "declared" if named else "time" if read.into else "subject"
         earlier = (
-            timeline.between(-EVER, read.reader.start) if read.reader.continuous else timeline.streams_after(newest)
+            timeline.between(read.reader.after, read.reader.start)
+            if read.reader.continuous
+            else timeline.streams_after(newest)
         )
-        earlier = [each for each in reversed(earlier) if each is not newest and each.run is not read.reader.run]
+        earlier = [each for each in reversed(earlier) if each is not newest and not each.is_by(read.reader.run)]
         if read.into and read.into.dataset is read.dataset and self.is_too_early(newest):
             read.before_since = 1 + len(earlier)
             return None
@@ -76,19 +78,18 @@ class _Walk:
 
     def follow_previous(self, read: Read, timeline: Timeline) -> None:
         node = read.into
-        if not (node and node.write and (remaining := timeline.remaining_before(node.write))):
+        if not (node and node.write and (previous := timeline.previous(node.write))):
             return
-        previous = timeline.versions[remaining[-1]]
         if self.is_too_early(previous):
             for other in node.reads:
                 other.before_since = 0 if other.dataset is node.dataset else other.before_since
-            read.before_since = len(remaining)
+            read.before_since = node.write.depth or len(timeline.remaining_before(node.write))
         elif not any(each.write is previous for other in node.reads for each in other.nodes):
             self.visit(read, [previous])
 
     def is_too_early(self, write: Write) -> bool:
         since = self.graph.since
-        return since is not None and write.run.end is not None and write.run.end < since
+        return since is not None and write.end is not None and write.end < since
 
     def visit(self, read: Read, writes: Iterable[Write | None]) -> None:
         history, reader = self.archive.history(read.dataset), read.reader
@@ -106,7 +107,7 @@ class _Walk:
                 self.graph.nodes.append(node)
                 self.graph.datasets[read.dataset] = None
                 self.next_level[node] = None
-            elif write and write.run.streaming and reader.start > node.reader.start:
+            elif write and write.is_stream and reader.start > node.reader.start:
                 node.reader = reader
                 self.next_level[node] = None
             read.nodes.append(node)
@@ -120,17 +121,18 @@ class _Walk:
     # From a version to what it was made of.
 
     def fetch(self, level: list[Node]) -> None:
-        runs = [node.write.run for node in level if node.write]
+        runs = [node.run for node in level if node.run]
         for node in level:
             history = self.archive.history(node.dataset)
-            node.declarations = self.declarations.explaining(history, self.declared_reader(node).start)
+            if not (node.write and node.write.snapshot and node.write.snapshot.brings_nothing):
+                node.declarations = self.declarations.explaining(history, self.declared_reader(node).start)
             # A chain that goes back through a table day by day would otherwise cost a query for every day.
-            if node.write and node.dataset in self.revisited and not self.is_fetched(node.write.run):
+            if node.write and node.run and node.dataset in self.revisited and not self.is_fetched(node.run):
                 end = history.timeline.positions.get(node.write, 0)
-                runs += [each.run for each in history.timeline.versions[max(0, end - _LOOK_AHEAD) : end]]
+                runs += [each.run for each in history.timeline.versions[max(0, end - _LOOK_AHEAD) : end] if each.run]
         self.revisited.update(node.dataset for node in level)
         self.archive.runs.load_datasets(runs)
-        mentions = [each for node in level if node.write for each in self.mentions_of(node.write.run)]
+        mentions = [each for node in level if node.run for each in self.mentions_of(node.run)]
         mentions += [each for node in level for declaration in node.declarations for each in declaration.mentions]
         self.archive.identity.load(each.name for each in mentions)
 
@@ -142,18 +144,20 @@ class _Walk:
 
     def expand(self, node: Node) -> list[Read]:
         node.reads, node.lineages = [], []
-        if node.write:
-            self.add_reported(node, node.write)
+        if node.write and node.run:
+            self.add_reported(node, node.write, node.run)
         for declaration in node.declarations:
             self.add_declared(node, declaration)
         if node.write and not node.is_view:
             self.add_earlier(node, node.write)
         return node.reads
 
-    def add_reported(self, node: Node, write: Write) -> None:
-        run = write.run
+    def add_reported(self, node: Node, write: Write, run: Run) -> None:
         if node.is_view:
             reader = node.reader
+        elif run.streaming and write.snapshot:
+            after = write.builds_on.time if write.builds_on and write.builds_on.is_by(run) else -EVER
+            reader = Reader(write.time, write.time, run, continuous=True, after=after)
         elif run.streaming:
             horizon = max(run.start, min(node.reader.start, EVER if run.end is None else run.end))
             reader = Reader(horizon, horizon, run, continuous=True)
@@ -186,13 +190,18 @@ class _Walk:
 
     def add_earlier(self, node: Node, write: Write) -> None:
         own = next((read for read in node.reads if read.dataset is node.dataset), None)
-        timeline = self.archive.history(node.dataset).timeline
+        history = self.archive.history(node.dataset)
+        timeline = history.timeline
+        if write.snapshot and not (write.run or node.reads or write.snapshot.brings_nothing):
+            node.is_foreign = bool(history.writes)
         # A run that rebuilds a table from a version that it names keeps that version, and not the one before it.
         restored = own is not None and own.declared_version is not None and write.mode == "replaced"
         keeps = (own and not restored) or (write.reads_itself and write.mode == "unknown")
-        node.mode = "added" if keeps else write.mode
-        if node.mode == "added":
-            reader = Reader.of(write.run)
-            node.reads.append(Read(node, node.dataset, reader, tuple(write.run.entries), match="previous"))
-        elif node.mode == "unknown":
+        node.mode = write.observed_mode or ("added" if keeps else write.mode)
+        if write.builds_on if write.observed_mode else node.mode == "added":
+            reader = (
+                Reader.of(write.run) if write.run and not write.snapshot else Reader(write.time, write.time, write.run)
+            )
+            node.reads.append(Read(node, node.dataset, reader, tuple(write.entries), match="previous"))
+        elif node.mode == "unknown" and not write.observed_mode:
             node.may_remain = len(timeline.remaining_before(write))

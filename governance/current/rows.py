@@ -80,7 +80,7 @@ def rows_for(archive: Archive, keys: Collection[Key]) -> list[Made]:
 def _fetch_ahead(archive: Archive, datasets: list[Dataset]) -> None:
     """So that the batch's walks share their queries."""
     now = archive.cut.at
-    runs = [write.run for each in datasets if (write := archive.history(each).timeline.newest(now))]
+    runs = [write.run for each in datasets if (write := archive.history(each).timeline.newest(now)) and write.run]
     archive.runs.load_datasets(runs)
     keys = {each.name for run in runs for each in archive.runs.mentions(run, *Role)}
     archive.identity.load(keys)

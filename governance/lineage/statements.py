@@ -46,6 +46,7 @@ VERDICTS = {LinkKind.SAME: True, LinkKind.DISTINCT: False, LinkKind.UNDECIDED: N
 class NoteKind(IntEnum):
     DECISION = 0
     OUT_OF_SCOPE = 1
+    TABLE_READING = 2
 
 
 class RunKey(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 
-from governance.chain.values import CheckResult, ColumnRef, MetricValue, Overview, Profile, Trace
+from governance.chain.values import CheckResult, ColumnRef, MetricValue, Overview, Profile, Snapshot, Trace
 from governance.provenance.values import Named
 from governance.provenance.vocabulary import BUSINESS_RULES, DETAILS
 
@@ -43,15 +43,28 @@ def overview_lines(dataset: Overview) -> Iterator[str]:
         ],
         "Columns": [f"{each.name} {each.type}".strip() for each in dataset.columns],
         "Versions": [f"{dataset.version_count:,}" if latest else "none recorded"],
-        "Latest version": [f"{_when(latest.time)} by {latest.job.name}, run {latest.run_id}"] if latest else [],
+        "Latest version": [
+            f"{_when(latest.time)} by {f'{latest.job.name}, run {latest.run_id}' if latest.job else 'no recorded run'}"
+        ]
+        if latest
+        else [],
+        "Iceberg table": [
+            f"{each.uuid or 'with no uuid'} at {each.location}" + " (dropped)" * each.dropped for each in dataset.tables
+        ],
         "Checks": [f"{_of_column(each)}: {each.result} ({each.basis} {_when(each.time)})" for each in dataset.checks],
         "Measurements": [f"{_of_column(each)}: {each.value} ({each.basis})" for each in dataset.measurements],
-        "Snapshots": [f"{each.snapshot_id} {each.operation or ''} ({each.basis})" for each in dataset.snapshots],
+        "Snapshots": list(map(_snapshot, dataset.snapshots)),
         "Perhaps the same": [f"{_full(each)}: {each.reason.replace('-', ' ')}" for each in dataset.lookalikes],
     }
     for label, values in fields.items():
         for number, value in enumerate(values):
             yield f"  {'' if number else label:<18}{value}"
+
+
+def _snapshot(each: Snapshot) -> str:
+    writer = f"run {each.run_id}" if each.run_id else f"by {each.account.by}" if each.account else ""
+    notes = (each.basis, writer, "unexplained" * each.is_unexplained, "expired" * bool(each.expired), *each.refs)
+    return f"{each.snapshot_id} {each.operation or ''} ({', '.join(filter(None, notes))})"
 
 
 def trace_lines(trace: Trace) -> Iterator[str]:

@@ -128,7 +128,24 @@ class Creation(Statement, frozen=True, kw_only=True):
     """The dataset exists, though no tool has named it."""
 
 
-AnyStatement = Assignment | Label | Rejection | Exemption | Confirmation | Detail | Inputs | Alias | Creation
+class Accounting(Statement, frozen=True, kw_only=True):
+    """A person answers for a snapshot that no run does. It is undated, and the act's reason says what it was."""
+
+    snapshot: str
+    holds: bool = True
+
+    @property
+    def topic(self) -> Topic:
+        return Accounting, self.snapshot
+
+    @property
+    def withdraws(self) -> bool:
+        return not self.holds
+
+
+AnyStatement = (
+    Accounting | Assignment | Label | Rejection | Exemption | Confirmation | Detail | Inputs | Alias | Creation
+)
 
 
 class Hand(Body, frozen=True, kw_only=True):

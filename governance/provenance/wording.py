@@ -32,6 +32,8 @@ def in_words(statement: acts.Statement, register: Register) -> str:
             return f"Inputs entered by hand: {', '.join(each.name for each in datasets) or 'none'}"
         case acts.Alias(other=other, same=same):
             return f"{_VERDICTS[same]} “{other.name}” in {other.namespace}"
+        case acts.Accounting(snapshot=snapshot, holds=holds):
+            return f"{'Accounted' if holds else 'No longer accounts'} for the snapshot {snapshot}"
         case acts.Confirmation():
             return "Confirmed that the labels are still right"
     return "Entered the dataset by hand"
@@ -54,7 +56,11 @@ def decisions_shown(history: Iterable[Act], register: Register, at: Instant) -> 
 
 def _shown(act: Act, register: Register, at: Instant) -> Decision:
     body, rulings = act.body, rulings_of(act)
-    bearing = [each for each in rulings if each.since <= at or isinstance(each.statement, acts.Alias | acts.Creation)]
+    bearing = [
+        each
+        for each in rulings
+        if each.since <= at or isinstance(each.statement, acts.Alias | acts.Creation | acts.Accounting)
+    ]
     by, by_entries = register.name_of(body.by)
     approver, approver_entries = register.name_of(body.approved_by) if body.approved_by else (None, ())
     parties = (register.party(each.statement.party) for each in bearing if isinstance(each.statement, acts.Assignment))

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from governance.chain.datasets import Dataset
+from governance.chain.datasets import EVER, Dataset
 from governance.chain.history import Archive
 from governance.chain.profiles import columns_of
 from governance.errors import UsageError
@@ -56,6 +56,9 @@ class Checker:
                 return self._inputs(statement)
             case acts.Alias():
                 self._alias(statement, own)
+                return replace(statement, since=None)
+            case acts.Accounting():
+                self._accounting(statement)
                 return replace(statement, since=None)
             case acts.Rejection() | acts.Exemption():
                 _one_of("level", statement.level, LEVELS)
@@ -154,6 +157,13 @@ class Checker:
             and len(tables) > 1
         ):
             raise UsageError(f"A rename joins it to {in_quotes(alias.other.name)}, and a rename can't be undone here.")
+
+    def _accounting(self, accounting: acts.Accounting) -> None:
+        write = self._history.timeline.called(accounting.snapshot, EVER)
+        if not (write and write.snapshot):
+            raise UsageError(f"No snapshot {in_quotes(accounting.snapshot)} of it has been read.")
+        if accounting.holds and write.run and write.snapshot.tie != "time":
+            raise UsageError(f"The run {in_quotes(write.run.id)} already accounts for that snapshot.")
 
     def _require_known(self, name: Name) -> None:
         if name not in self._known:

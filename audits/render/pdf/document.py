@@ -12,7 +12,7 @@ from reportlab.platypus import BaseDocTemplate, CondPageBreak, Flowable, Frame, 
 
 from audits.evidence.attachments import Issue
 from audits.evidence.conclusions import Evidence
-from audits.render.pdf import datasets, declarations, findings, log, method, privacy, stewardship
+from audits.render.pdf import datasets, declarations, findings, iceberg, log, method, privacy, stewardship
 from audits.render.pdf.diagram import Picture
 from audits.render.pdf.fonts import Fonts
 from audits.render.pdf.page_one import page_one
@@ -39,6 +39,7 @@ SECTIONS = (
     Section("origins", "Source systems and business rules", declarations.origins_section),
     Section("ownership", "Ownership and authorship", stewardship.ownership_section),
     Section("quality", "Quality", stewardship.quality_section),
+    Section("iceberg", "Iceberg history", iceberg.iceberg_section),
     Section("privacy", "Personal data", privacy.privacy_section),
     Section("decisions", "Decisions", declarations.decisions_section),
     Section("consumers", "Consumers", datasets.consumers_section),

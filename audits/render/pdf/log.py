@@ -8,6 +8,7 @@ from reportlab.platypus import Flowable
 
 from audits.evidence.chain import Incident, Read, Run, RunRef, Version
 from audits.evidence.lookup import when
+from audits.render.pdf.iceberg import tie_lines
 from audits.render.pdf.sheet import MOST_ROWS, Cell, Sheet, entries, short, stamp
 from audits.render.pdf.text import ALERT, NOTE, STRONG, Line
 from governance.text import counted, shorten
@@ -24,6 +25,7 @@ _INCIDENTS = {
     "drop": "Dropped",
     "remade": "Dropped, and later there again",
     "emptied": "Emptied",
+    "rollback": "Rolled back to an earlier snapshot",
     "change": "Changed",
 }
 
@@ -37,8 +39,8 @@ def log_section(sheet: Sheet) -> Iterator[Flowable]:
         yield sheet.paragraph("No write is recorded.")
         return
     yield sheet.paragraph(
-        "Each write is as its producer reported it. An input is “named” where the reader said which version it read, "
-        "and “inferred” where we took the newest one at the time."
+        "Each write is as its producer reported it, or as its table's metadata shows it. An input is “named” where "
+        "the reader said which version it read, and “inferred” where we took the newest one at the time."
     )
     versions: Sequence[Version] = evidence.versions
     if len(versions) > MOST_ROWS and not evidence.parameters.full:
@@ -73,6 +75,7 @@ def _exceptions(sheet: Sheet) -> list[Version]:
     newest = {each.dataset: each.id for each in evidence.versions}
     wanted = [evidence.subject.version]
     wanted += [each.version for each in evidence.checks if each.result == "fail"]
+    wanted += [each.id for each in evidence.versions if each.snapshot and each.snapshot.is_unexplained]
     wanted += [version for each in evidence.incidents for version in each.versions]
     wanted += [newest.get(each.id) for each in evidence.datasets]
     chosen = set(list(dict.fromkeys(filter(None, wanted)))[: MOST_ROWS // 2])
@@ -81,7 +84,7 @@ def _exceptions(sheet: Sheet) -> list[Version]:
 
 def _version(sheet: Sheet, version: Version, reads: list[Read]) -> list[Cell]:
     facts = (
-        _VERBS[version.kind],
+        version.snapshot.operation or "committed" if version.snapshot else _VERBS[version.kind],
         version.rows and counted(int(version.rows), "row"),
         _MODES[version.mode] if version.kind != "view" else "",
         version.label != version.snapshot_id and version.label and f"version {shorten(version.label, 60)}",
@@ -96,10 +99,12 @@ def _version(sheet: Sheet, version: Version, reads: list[Read]) -> list[Cell]:
     run = sheet.lookup.writer(version)
     who = [*_run(run), *_authors(sheet, run)] if run else []
     cited = run.entries if run else version.entries
+    if version.snapshot:
+        who, cited = [*who, *tie_lines(version.snapshot)], (*cited, *version.snapshot.entries)
     return [
         stamp(version.time),
         what,
-        _inputs(sheet, reads) or Line("no inputs reported", NOTE),
+        _inputs(sheet, reads) or Line("no inputs reported" if run else "", NOTE),
         who,
         Line(entries(cited, 4), NOTE),
     ]
@@ -119,8 +124,10 @@ def _inputs(sheet: Sheet, reads: list[Read]) -> list[Line]:
 def _how(sheet: Sheet, read: Read) -> str:
     numbers = ", ".join(dict.fromkeys(sheet.numbers.get(each, "a summarised version") for each in read.versions[:5]))
     numbers += f" and {len(read.versions) - 5:,} more" * (len(read.versions) > 5)
+    into = sheet.lookup.versions.get(read.into_version or "")
+    kept = "may remain" if into and into.mode == "unknown" else "kept"
     parts = (
-        {"declared": f"{numbers}, named", "time": f"{numbers}, inferred", "previous": f"{numbers}, kept"}.get(
+        {"declared": f"{numbers}, named", "time": f"{numbers}, inferred", "previous": f"{numbers}, {kept}"}.get(
             read.match, "no recorded version"
         )
         if numbers or read.match == "none"

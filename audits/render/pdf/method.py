@@ -14,9 +14,9 @@ from governance.text import counted
 
 _METHOD = (
     "We start at the subject's newest version as of the time asked about, follow the run that wrote it to the version "
-    "of each of its inputs, and go on until no writer is recorded. “Reported” means that a producer said so; "
-    "“declared”, that a person or a job's description did; “inferred”, that we worked it out. "
-    "We did not look at the data itself."
+    "of each of its inputs, and go on until no writer is recorded. “Observed” means that we read it from a table's "
+    "metadata, or computed it; “reported”, that a producer said so; “declared”, that a person or a job's description "
+    "did; “inferred”, that we worked it out. We looked at the data itself only for a value that we computed."
 )
 _STEPS = (
     "The seal is intact, covers the entire file, and is the pinned signer's.",
@@ -59,7 +59,7 @@ def _parameters(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
     yield "Earlier writes", f"{bound}; {listing}; at most {counted(parameters.version_limit, 'version')} in all"
     counts = (
         counted(len(evidence.datasets), "dataset"),
-        counted(evidence.coverage.versions_checked.whole, "version"),
+        counted(len(evidence.versions) + sum(each.count for each in evidence.summaries), "version"),
         counted(len(evidence.runs), "listed run"),
         counted(len(evidence.checks), "listed check"),
         counted(sheet.issue.entries_proved, "cited entry", "cited entries"),

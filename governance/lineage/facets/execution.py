@@ -63,9 +63,9 @@ def EXTERNAL_QUERY(body: Json, reading: Reading) -> str:
     return text(body.get("externalQueryId"))
 
 
-@facet(Place.RUN, "spark_applicationDetails", "flink_job", recurs=False)
+@facet(Place.RUN, "spark_applicationDetails", "flink_job", "trino_metadata", recurs=False)
 def APPLICATION(body: Json, reading: Reading) -> str:
-    return text(body.get("applicationId") or body.get("jobId"))
+    return text(body.get("applicationId") or body.get("jobId") or body.get("query_id"))
 
 
 @facet(Place.RUN, "errorMessage", recurs=False)

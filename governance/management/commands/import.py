@@ -5,9 +5,12 @@ from typing import Any
 from governance.access.actors import command_actor
 from governance.connectors.dbt.artifacts import read_project
 from governance.connectors.dbt.importer import import_project
+from governance.connectors.iceberg.metadata import MAX_METADATA_BYTES, read_metadata
+from governance.connectors.iceberg.recording import record_readings
 from governance.connectors.sheet.importer import Upload, import_sheet
 from governance.connectors.sheet.limits import MAX_BYTES
 from governance.errors import RefusalError
+from governance.lineage.names import Name
 from governance.management.base import CustodyCommand
 from governance.management.sheets import change_lines, remark_lines
 from governance.text import counted, visible
@@ -27,6 +30,10 @@ class Command(CustodyCommand):
         sheet.add_argument("--create", action="store_true", help="create the datasets and columns that are unknown")
         sheet.add_argument("--namespace", default="", help="for the rows that give none")
         sheet.add_argument("--reason", default="", help="default: one that names the file")
+        iceberg = sources.add_parser("iceberg", help="one table-metadata file, as a dataset's history")
+        iceberg.add_argument("file", type=Path, metavar="FILE")
+        iceberg.add_argument("--namespace", required=True, help="the dataset's")
+        iceberg.add_argument("--name", required=True, help="the dataset's")
 
     def handle(self, *args: Any, source: str, **options: Any) -> None:
         getattr(self, f"_{source}")(**options)
@@ -43,6 +50,15 @@ class Command(CustodyCommand):
         for line in change_lines(result) if dry_run else ():
             self.stdout.write(line)
         self.stdout.write(result.summary)
+
+    def _iceberg(self, file: Path, namespace: str, name: str, **options: Any) -> None:
+        with file.open("rb") as stream:
+            reading = read_metadata(stream.read(MAX_METADATA_BYTES + 1), Name(namespace, name))
+        news = record_readings(command_actor("file"), [reading])
+        new, expired = (sum(len(getattr(each, field)) for each in news) for field in ("snapshots", "expired"))
+        self.stdout.write(
+            f"{counted(len(reading.snapshots), 'snapshot')}: {new:,} new; {expired:,} found to have expired."
+        )
 
     def _dbt(self, folder: Path, namespace: str | None, **options: Any) -> None:
         project = read_project(folder)
