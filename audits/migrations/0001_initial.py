@@ -20,12 +20,6 @@ class Migration(migrations.Migration):
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("via", models.CharField(max_length=20)),
                 ("requested_at", models.DateTimeField(auto_now_add=True)),
-                ("format", models.CharField(choices=[("pdf", "Pdf"), ("json", "Json")], max_length=10)),
-                ("ledger_size", models.BigIntegerField()),
-                (
-                    "question",
-                    models.BinaryField(help_text="A `Question` as JSON. Names may hold NUL, which text columns can't."),
-                ),
                 (
                     "status",
                     models.CharField(
@@ -39,6 +33,12 @@ class Migration(migrations.Migration):
                 ("leased_until", models.DateTimeField(null=True)),
                 ("finished_at", models.DateTimeField(null=True)),
                 ("error", models.TextField(blank=True)),
+                ("format", models.CharField(choices=[("pdf", "Pdf"), ("json", "Json")], max_length=10)),
+                ("ledger_size", models.BigIntegerField()),
+                (
+                    "question",
+                    models.BinaryField(help_text="A `Question` as JSON. Names may hold NUL, which text columns can't."),
+                ),
                 ("file", models.CharField(blank=True, max_length=200)),
                 ("sha256", models.CharField(blank=True, max_length=64)),
                 ("findings", models.JSONField(help_text="How many there are of each severity.", null=True)),

@@ -14,7 +14,6 @@ from audits.assembly.proofs import prove
 from audits.evidence import attachments
 from audits.evidence.conclusions import SEVERITIES, Evidence, cited_entries
 from audits.reports.kinds import ISSUED, Issued
-from audits.reports.leases import held
 from audits.reports.models import Report
 from audits.reports.requests import Question, question_of
 from governance.access.models import Account
@@ -22,6 +21,7 @@ from governance.chain.cut import Cut
 from governance.chain.history import Archive
 from governance.chain.subjects import find_subject
 from governance.instants import stamp
+from governance.jobs.leases import held
 from governance.ledger.append import Actor, ledger_lock
 from governance.ledger.format.keys import certificate_fingerprint
 from governance.ledger.format.note import PublicKey

@@ -1,37 +1,18 @@
-import uuid
-
 from django.db import models
 
-from governance.access.models import Account, User
+from governance.access.models import User
+from governance.jobs.models import Job
 
 
-class Report(models.Model):
-    """A request, its worker's lease, and its outcome. The row is the job; a message only wakes a worker."""
-
-    class Status(models.TextChoices):
-        QUEUED = "queued"
-        RUNNING = "running"
-        DONE = "done"
-        FAILED = "failed"
-
+class Report(Job):
     class Format(models.TextChoices):
         PDF = "pdf"
         JSON = "json"
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    requester = models.ForeignKey(Account, on_delete=models.PROTECT, related_name="+")
-    via = models.CharField(max_length=20)
-    requested_at = models.DateTimeField(auto_now_add=True)
     format = models.CharField(max_length=10, choices=Format)
     ledger_size = models.BigIntegerField()
     question = models.BinaryField(help_text="A `Question` as JSON. Names may hold NUL, which text columns can't.")
 
-    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
-    attempts = models.IntegerField(default=0)
-    leased_until = models.DateTimeField(null=True)
-
-    finished_at = models.DateTimeField(null=True)
-    error = models.TextField(blank=True)
     file = models.CharField(max_length=200, blank=True)
     sha256 = models.CharField(max_length=64, blank=True)
     findings = models.JSONField(null=True, help_text="How many there are of each severity.")

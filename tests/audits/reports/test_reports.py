@@ -6,8 +6,9 @@ import pytest
 from django.conf import settings as configured
 from django.utils import timezone
 
-from audits.reports import leases, making, tasks
+from audits.reports import making, tasks
 from audits.reports.models import Report
+from governance.jobs import leases
 from tests.support.events import hour, pipeline, run
 from tests.support.payloads import entries_in
 from tests.support.pdfs import attached, pages_of
@@ -124,7 +125,7 @@ def expire_leases():
 
 def test_a_report_whose_worker_stalled_is_taken_over_and_issued_once(home, api):
     report_id = api(body={"subject": "gold"}).json()["id"]
-    stalled = leases.claim(report_id)
+    stalled = leases.claim(Report, report_id)
     tasks.make_report(report_id)
     assert Report.objects.get().status == "running", "a live lease keeps other workers off"
     expire_leases()
@@ -142,7 +143,7 @@ def test_a_report_whose_worker_stalled_is_taken_over_and_issued_once(home, api):
 def test_a_report_that_keeps_killing_its_worker_fails_and_says_so(api):
     state = api(body={"subject": "gold"}).json()
     for _ in range(leases.MAX_ATTEMPTS + 1):
-        leases.claim(state["id"])
+        leases.claim(Report, state["id"])
         expire_leases()
     state = api(state["url"]).json()
     assert (state["status"], "never finished" in state["error"]) == ("failed", True)

@@ -1,0 +1,60 @@
+"""Who works on a job. A lease that isn't renewed runs out, and another worker takes over."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import TypeVar
+from uuid import UUID
+
+from django.db import DatabaseError, connection
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from governance.jobs.models import Job
+
+LEASE = timedelta(seconds=30)
+MAX_ATTEMPTS = 3
+
+J = TypeVar("J", bound=Job)
+
+
+def unattended(model: type[J]) -> QuerySet[J]:
+    """Those that wait for a worker, or whose worker has died."""
+    waiting = model._default_manager.filter(status__in=(Job.Status.QUEUED, Job.Status.RUNNING))
+    return waiting.filter(Q(leased_until=None) | Q(leased_until__lt=timezone.now()))
+
+
+def claim(model: type[J], job_id: UUID) -> J | None:
+    if (job := unattended(model).filter(id=job_id).first()) is None:
+        return None
+    mine = unattended(model).filter(id=job_id, attempts=job.attempts)
+    if job.attempts >= MAX_ATTEMPTS:
+        error = f"It was started {MAX_ATTEMPTS} times and never finished. The worker may be running out of memory."
+        mine.update(status=Job.Status.FAILED, error=error, finished_at=timezone.now())
+    elif mine.update(status=Job.Status.RUNNING, attempts=F("attempts") + 1, leased_until=timezone.now() + LEASE):
+        job.attempts += 1
+        return job
+    return None
+
+
+def held(job: J) -> QuerySet[J]:
+    """The row, as long as nobody has taken it over."""
+    return type(job)._default_manager.filter(id=job.id, attempts=job.attempts, status=Job.Status.RUNNING)
+
+
+@contextmanager
+def renewing(job: Job) -> Iterator[None]:
+    done = threading.Event()
+
+    def renew() -> None:
+        while not done.wait(LEASE.total_seconds() / 4):
+            with suppress(DatabaseError):  # the next round tries again
+                held(job).update(leased_until=timezone.now() + LEASE)
+            connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

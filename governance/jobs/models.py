@@ -1,0 +1,34 @@
+import uuid
+
+from django.db import models
+
+from governance.access.models import Account
+
+
+class Job(models.Model):
+    """A request, its worker's lease, and its outcome."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    requester = models.ForeignKey(Account, on_delete=models.PROTECT, related_name="+")
+    via = models.CharField(max_length=20)
+    requested_at = models.DateTimeField(auto_now_add=True)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
+    attempts = models.IntegerField(default=0)
+    leased_until = models.DateTimeField(null=True)
+
+    finished_at = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def is_over(self) -> bool:
+        return self.status in (self.Status.DONE, self.Status.FAILED)

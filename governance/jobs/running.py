@@ -1,0 +1,79 @@
+"""Doing a job, and the ways to set one going. Each task takes a job's id."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import TypeAlias
+from uuid import UUID
+
+from celery import Task
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.utils import timezone
+from kombu.exceptions import KombuError
+
+from governance.errors import BusyError, RefusalError
+from governance.jobs import leases
+from governance.jobs.leases import J
+from governance.jobs.models import Job
+from governance.text import visible
+
+PATIENCE_SECONDS = 5.0
+"""How long a command waits for a worker before it does the work itself."""
+
+JobTask: TypeAlias = "Task[[str], None]"
+
+log = logging.getLogger(__name__)
+
+
+def attend(model: type[J], job_id: str, work: Callable[[J], None]) -> None:
+    """Safe to call any number of times: only the holder of the lease works. It is for `work` to mark the job done."""
+    if (job := leases.claim(model, UUID(job_id))) is None:
+        return
+    try:
+        with leases.renewing(job):
+            work(job)
+    except (BusyError, OperationalError, InterfaceError) as error:
+        log.warning("%s %s will be tried again: %s", model.__name__, job.id, error)
+    except RefusalError as error:
+        _fail(job, str(error))
+    except OSError as error:
+        _fail(job, f"A file could not be read or written: {error.strerror or error}.")
+    except Exception as error:
+        log.exception("%s %s crashed", model.__name__, job.id)
+        _fail(job, f"Custody crashed while making it ({type(error).__name__}). The worker's log says where.")
+
+
+def sweep(model: type[Job], task: JobTask) -> None:
+    for job_id in leases.unattended(model).order_by("requested_at").values_list("id", flat=True)[:10]:
+        task.apply_async((str(job_id),), expires=10)
+
+
+def wake(task: JobTask, job: Job) -> bool:
+    """Tell a worker, if there is a broker to tell it by. Otherwise the next sweep finds the row."""
+    if settings.CUSTODY_EMBEDDED_WORKER:
+        return False
+    try:
+        task.apply_async((str(job.id),), retry=False)
+    except KombuError as error:
+        log.warning("The broker can't be reached (%s), so job %s waits for a sweep.", type(error).__name__, job.id)
+        return False
+    return True
+
+
+def see_through(task: JobTask, job: J) -> J:
+    """Wait for a job. With no broker, or no worker that takes it up, run its task in this process."""
+    own_turn = time.monotonic() + (PATIENCE_SECONDS if wake(task, job) else 0)
+    while not job.is_over:
+        if time.monotonic() >= own_turn:
+            task.apply((str(job.id),), throw=True)
+            own_turn = time.monotonic() + 1
+        else:
+            time.sleep(0.1)
+        job.refresh_from_db()
+    return job
+
+
+def _fail(job: Job, error: str) -> None:
+    error = "\n".join(map(visible, error.split("\n")))
+    leases.held(job).update(status=Job.Status.FAILED, error=error, finished_at=timezone.now())
