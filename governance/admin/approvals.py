@@ -23,7 +23,7 @@ from governance.current.models import Request
 from governance.instants import Instant, instant_of, moment_of
 from governance.ledger.projector import catch_up
 from governance.lineage.names import Name
-from governance.provenance.acts import Decided, Exemption, Label
+from governance.provenance.acts import Decided, Label
 from governance.provenance.decisions import Decisions
 from governance.provenance.register import Registered
 from governance.provenance.wording import in_words, is_same_person, label_in_words
@@ -88,10 +88,7 @@ def _asked(parts: list[Registered[Decided]]) -> Iterator[Asked]:
     archive = Archive(Cut(parts[0].recorded_at, parts[0].entry))
     for part, dataset in zip(parts, datasets_of(archive, parts), strict=True):
         decisions = archive.history(dataset).decisions
-        labelled = {each.column for each in part.value.statements if isinstance(each, Label)}
         for each in part.value.statements:
-            if isinstance(each, Exemption) and each.column in labelled:
-                continue
             before = _replaced(decisions, each, archive.cut.at) if isinstance(each, Label) else ""
             yield Asked(part.value.dataset, in_words(each, archive.register), before, each.since)
 

@@ -1,6 +1,6 @@
 """Forms that edit what is on record. Of two people who edit one thing at once, the second is told and loses nothing."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
@@ -61,7 +61,7 @@ def choices(
     return forms.ChoiceField(choices=[("", blank), *options], required=required, **more)
 
 
-def party_choices(register: Register, *kinds: str) -> list[tuple[str, str]]:
+def party_choices(register: Register, *kinds: str, keep: Collection[str | None] = ()) -> list[tuple[str, str]]:
     parties = sorted((each[-1].value for each in register.parties.values()), key=lambda each: each.name.casefold())
     return [
         (
@@ -69,7 +69,7 @@ def party_choices(register: Register, *kinds: str) -> list[tuple[str, str]]:
             visible(", ".join(filter(None, (each.name, each.title, each.contact, "team" * (each.kind == "team"))))),
         )
         for each in parties
-        if each.kind in (kinds or (each.kind,)) and not each.has_left
+        if each.kind in (kinds or (each.kind,)) and (each.id in keep or not each.has_left)
     ]
 
 

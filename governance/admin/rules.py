@@ -58,7 +58,7 @@ class RuleAdmin(CurrentAdmin):
                 ),
                 role=forms.ChoiceField(choices=ROLES.items(), disabled=is_fixed),
                 party=choices(
-                    party_choices(register),
+                    party_choices(register, keep=[rule.party] if rule else ()),
                     "Nobody: end the rule" if rule else "Choose…",
                     label="Person or team",
                     required=not rule,

@@ -123,9 +123,9 @@ def _count_depths(writes: list[Write]) -> None:
         write: Write | None = start
         while write and write not in done:
             path[write] = None
-            write.builds_on = (
-                None if write.builds_on in path else write.builds_on
-            )  # damaged metadata may go in a circle
+            if write.builds_on in path and write.snapshot:  # damaged metadata may go in a circle
+                write.snapshot.lacks_parent = True
+            write.builds_on = None if write.builds_on in path else write.builds_on
             write = write.builds_on
         for each in reversed(path):
             each.depth = each.builds_on.depth + 1 if each.builds_on else 0

@@ -19,8 +19,10 @@ from governance.current import models
 from governance.current.suggesting import proposals
 from governance.instants import Instant
 from governance.ledger.bulk import Row, chunks
+from governance.lineage.facets import dbt
 from governance.lineage.names import Key, Name, key_of
 from governance.lineage.statements import Role
+from governance.provenance.claims import Claims
 from governance.provenance.classification import rank
 from governance.provenance.values import Classification
 from governance.text import searchable, visible
@@ -116,7 +118,10 @@ def _made(archive: Archive, graph: Graph, profile: Profile, names: dict[str, str
     parts = [part(models.Column, *each) for each in _columns(profile)]
     parts += [part(models.Holding, *each) for each in _holdings(history, profile, now)]
     parts += [part(models.Feed, each.id) for each in graph.datasets if each is not dataset]
-    for proposal, source, reason in proposals(history, profile, now, lambda key: names.get(key, "another dataset")):
+    # dbt names an audit table for every test, whether or not it makes one.
+    is_real = not ((model := Claims(history.mentions, dbt.MODEL).latest(now)) and model.value.materialized == "test")
+    asked = proposals(history, profile, now, lambda key: names.get(key, "another dataset")) if is_real else ()
+    for proposal, source, reason in asked:
         column = proposal.column or ""
         values = (visible(column), indexed(column), proposal.level, source, visible(reason))
         parts.append(part(models.Suggestion, _encode(proposal), *values))

@@ -19,13 +19,14 @@ class Lifecycle(Value, frozen=True):
     previous: Name | None
 
 
+def is_storage(name: Name) -> bool:
+    return bool(_STORAGE.match(name.namespace))
+
+
 @facet(Place.DATASET, "symlinks")
 def SYMLINKS(body: Json, reading: Reading) -> list[Symlink]:
     links = [(name_in(each), text(each.get("type")).upper()) for each in items(body.get("identifiers"))]
-    return [
-        Symlink(name, kind == "LOCATION" or (kind != "TABLE" and bool(_STORAGE.match(name.namespace))))
-        for name, kind in links
-    ]
+    return [Symlink(name, kind == "LOCATION" or (kind != "TABLE" and is_storage(name))) for name, kind in links]
 
 
 @facet(Place.DATASET, "lifecycleStateChange")

@@ -2,7 +2,7 @@ import pytest
 
 from governance.current.models import Request, Suggestion
 from tests.support.answers import labels_in
-from tests.support.events import dataset_event, schema, table
+from tests.support.events import dataset_event, materialized, run, schema, table
 from tests.support.pages import cell, classify, url_of, visit
 from tests.support.pdfs import text_of
 
@@ -95,6 +95,11 @@ def test_a_rejected_tag_is_shown_as_set_aside_and_all_other_columns_spares_what_
     assert [each["column"] for each in home.show("crm")["overruled_labels"]] == ["id"]
     classify(owner, "crm", {"rest": "none"})
     assert labels_in(home.show("crm")) == {"id": "none", "contact": "none", "note": "personal"}
+
+
+def test_dbts_audit_tables_are_not_asked_about(home, officer):
+    home.ingest(run("test1", 3, "crm", materialized("audit", "test", schema=schema("email"))))
+    assert inbox(officer) == {}
 
 
 def test_only_what_was_picked_is_accepted(home, officer, owner):

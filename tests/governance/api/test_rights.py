@@ -55,10 +55,17 @@ def test_a_linked_producer_name_shows_the_person_and_grants_nothing(home, office
 
 
 @pytest.mark.parametrize("other", ["free", "bens"])
-def test_a_reported_symlink_grants_nothing(home, ana, other):
+def test_a_reported_symlink_grants_nothing(home, officer, ana, other):
     home.ingest(dataset_event(2, table("anas", symlinks=symlink(other))))
-    ana.label(other, None, "none", 403)
-    ana.label("anas", None, "none", 403 if other == "bens" else 200)
+    for name in (other, "anas"):
+        ana.label(name, None, "none", 403)
+    officer.assign("anas", ana.party, since="2026-01-01")
+    ana.label("anas", None, "none")
+
+
+def test_a_tables_own_location_takes_no_right_away(home, ana):
+    home.ingest(run("spark1", 2, "free", table("lake/anas", "s3://bucket", symlinks=symlink("anas"))))
+    ana.label("anas", None, "none")
 
 
 def test_a_rename_to_ones_own_name_grants_nothing(home, ana):
@@ -72,7 +79,7 @@ def test_a_rename_into_ones_rule_grants_nothing_until_an_officer_says_so(home, o
     officer.rule("sales.*", ana.party)
     officer.rule("hr.*", ben.party)
     home.ingest(run("pay1", 1, "free", "hr.pay"), renamed(2, name, "sales.pay"), renamed(2, "free", "sales.free"))
-    assert "someone else's" in ana.label("sales.pay", None, "none", 403)["detail"]
+    assert "which is not assigned to you" in ana.label("sales.pay", None, "none", 403)["detail"]
     ana.label("sales.free", None, "none")
     officer.assign("sales.pay", ana.party)
     ana.label("sales.pay", None, "personal")
