@@ -18,6 +18,7 @@ SECTIONS = [
     "Source systems and business rules",
     "Ownership and authorship",
     "Quality",
+    "Iceberg history",
     "Personal data",
     "Decisions",
     "Consumers",

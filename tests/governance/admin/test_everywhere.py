@@ -11,6 +11,7 @@ from governance.errors import DeniedError
 from governance.ledger.projector import models_of
 from governance.ledger.storage import ledger_size
 from tests.support.events import dataset_event, owned_by, run, schema, symlink, table
+from tests.support.metadata import commit, import_table
 from tests.support.pages import classify, levels, url_of, visit
 from tests.support.routes import all_routes
 
@@ -30,6 +31,7 @@ def test_no_admin_path_changes_provenance_without_an_entry(home, officer, owner)
     """Every form is filled in and sent. Then all is thrown away but the ledger, and nothing may be missing."""
     classify(owner, "crm", contact="special", note="special")
     classify(owner, "crm", contact="personal")
+    import_table(home, "crm", commit(1, 0))
     visit(officer, "/admin/sources/add/").submit(name="CRM", reason="New")
     visit(officer, "/admin/rules/add/").submit(name="x*", party=owner.party, reason="New")
     keys = {"approvals": models.Request, "sources": models.System, "rules": models.OwnerRule}
@@ -47,6 +49,7 @@ def test_no_admin_path_changes_provenance_without_an_entry(home, officer, owner)
             "inputs": "mart",
             "other": "mart",
             "review_days": 90,
+            "snapshot": "1",
             "description": f"Text {number}",
             "role": "steward" if "bulk" in rest else "technical",
         }

@@ -227,7 +227,7 @@ def test_declared_edges_explain_snapshots_but_a_compaction_brings_in_no_later_in
 
 def test_odd_metadata_is_read_or_refused_and_never_hangs(home):
     import_table(home, "orders", commit(1, 1, parent=2, total=9), commit(2, 2, total=9))
-    assert list(writers(home.evidence("orders"))) == ["1", "2"]
+    assert home.evidence("orders").raised("partial-history") == {"orders"}
     import_table(
         home, "no_log", commit(1, 1), commit(2, 2, **{"partitions.email=a@example.com": "1"}), log=[], updated=3
     )
