@@ -6,7 +6,7 @@ from decimal import Decimal
 import msgspec
 
 from governance.instants import Instant, instant_of
-from governance.lineage.names import Name, key_of
+from governance.lineage.names import Key, Name, key_of
 from governance.provenance.acts import Body, Hand
 
 
@@ -44,7 +44,7 @@ class Metric(Body, frozen=True, kw_only=True):
     @property
     def meaning(self) -> tuple[object, ...]:
         """What decides the number. A new title changes none of it."""
-        sources = tuple((each.dataset, each.columns, each.row_columns) for each in self.sources)
+        sources = {(each.dataset, frozenset(each.columns), frozenset(each.row_columns)) for each in self.sources}
         return self.definition, self.formula, self.unit, sources, self.withdrawn
 
 
@@ -56,6 +56,15 @@ class ManifestMetric(Body, frozen=True, kw_only=True):
     since: datetime
     metric: Metric
     owners: tuple[str, ...] = ()
+
+    @property
+    def topic(self) -> Key:
+        return key_of(msgspec.json.encode(("metric", self.project, self.namespace, metric_key(self.metric.name))))
+
+    @property
+    def digest(self) -> Key:
+        """Of what it says, whenever dbt wrote it down."""
+        return key_of(msgspec.json.encode((self.metric, self.owners)))
 
 
 class MetricAssignment(Body, frozen=True, kw_only=True):

@@ -51,6 +51,11 @@ class MetricHistory:
         standing = [each for each in self.definitions if not each.metric.withdrawn]
         return next((each for each in reversed(standing) if each.since <= time), standing[0] if standing else None)
 
+    def definition_for(self, time: Instant) -> Definition:
+        if (found := self.nearest(time)) is None:
+            raise UnknownSubjectError(f"Every definition of {in_quotes(self.name)} was withdrawn from its start.")
+        return found
+
     def assignment(self, time: Instant) -> Registered[MetricAssignment] | None:
         return in_force(self.assignments, time)
 
@@ -74,7 +79,8 @@ class MetricHistory:
 def all_metrics(register: Register) -> list[MetricHistory]:
     names = {key: versions[0].value.metric.name for key, versions in register.manifest_metrics.items()}
     names |= {key: versions[0].value.name for key, versions in register.metrics.items()}
-    return [MetricHistory(register, name) for name in sorted(names.values(), key=str.casefold)]
+    found = (MetricHistory(register, name) for name in sorted(names.values(), key=str.casefold))
+    return [each for each in found if each.definitions]
 
 
 def find_metric(register: Register, name: str) -> MetricHistory:

@@ -71,7 +71,7 @@ class Ownership:
                 named_by_reader=not stated,
                 since=moment_of(claim.since),
                 entries=tuple(sorted({*claim.entries, *([party.entry] if party else [])})),
-                party=self._contact(party, time),
+                party=self.contact_of(party, time),
             )
             for claim in stated or self._by_readers.in_force(time)
             for owner in claim.value
@@ -143,12 +143,12 @@ class Ownership:
             since=moment_of(holding.since),
             entries=tuple(sorted({holding.entry, *([party.entry] if party else [])})),
             role=holding.role,
-            party=self._contact(party, time),
+            party=self.contact_of(party, time),
             assigned=True,
             pattern=f"{rule.name} in {rule.namespace}" if rule else None,
         )
 
-    def _contact(self, party: Registered[Party] | None, time: Instant) -> Contact | None:
+    def contact_of(self, party: Registered[Party] | None, time: Instant) -> Contact | None:
         if party is None:
             return None
         known, then = party.value, in_force(self._register.parties[party.value.id], time)

@@ -12,11 +12,16 @@ from governance.chain.history import Archive
 from governance.chain.subjects import as_stored, spellings_of
 from governance.connectors.dbt.artifacts import Json, Node, Project
 from governance.connectors.dbt.entries import DESCRIBED, TESTED, Body, Described, Test, Tested, TestResult, decode
+from governance.connectors.dbt.metrics import metrics_of
 from governance.connectors.importing import Item, append_changed
 from governance.errors import UsageError
 from governance.ledger.append import Actor, Draft
 from governance.ledger.masking import mask_json
 from governance.ledger.projector import read_facts
+from governance.ledger.storage import ledger_size
+from governance.provenance.figures import ManifestMetric
+from governance.provenance.kinds import MANIFEST_METRIC
+from governance.provenance.register import Register
 from governance.text import in_quotes
 
 _DATASETS = frozenset({"model", "seed", "snapshot", "source"})
@@ -34,6 +39,8 @@ class Imported(NamedTuple):
     changed: int
     new_results: int
     without_sql: list[str]
+    metrics: int
+    changed_metrics: int
 
 
 def import_project(actor: Actor, project: Project, namespace: str | None) -> Imported:
@@ -44,13 +51,17 @@ def import_project(actor: Actor, project: Project, namespace: str | None) -> Imp
     described, tested = list(_descriptions(project, tables)), list(_results(project, tables))
     bodies: list[tuple[str, Body]] = [*((DESCRIBED, each) for each in described), *((TESTED, each) for each in tested)]
     items = [_item(actor, kind, body, namespace) for kind, body in bodies]
-    changed = {item.topic for item in append_changed(items)}
+    size = ledger_size()
+    metrics = read_facts(size, lambda: metrics_of(project, tables, namespace, Register(size)))
+    changed = {item.topic for item in append_changed([*items, *(_metric_item(actor, each) for each in metrics)])}
     return Imported(
         namespace=namespace,
         datasets=len(described),
         changed=sum(each.topic(DESCRIBED, namespace) in changed for each in described),
         new_results=sum(len(each.results) for each in tested if each.topic(TESTED, namespace) in changed),
         without_sql=[each.dataset for each in described if each.parents and not each.sql],
+        metrics=sum(not each.metric.withdrawn for each in metrics),
+        changed_metrics=sum(each.topic in changed for each in metrics),
     )
 
 
@@ -59,6 +70,12 @@ def _item(actor: Actor, kind: str, body: Body, namespace: str) -> Item:
     draft = Draft.of(actor, kind, data, arguments={"namespace": namespace}, masked=masked)
     stored = decode(data, type(body))
     return Item(stored.topic(kind, namespace), *stored.digests(), draft)
+
+
+def _metric_item(actor: Actor, body: ManifestMetric) -> Item:
+    data, masked = mask_json(_encode(body))
+    stored = msgspec.json.decode(data, type=ManifestMetric)
+    return Item(stored.topic, stored.digest, b"", Draft.of(actor, MANIFEST_METRIC, data, masked=masked))
 
 
 def _known_namespace(tables: dict[str, Node]) -> str:

@@ -13,6 +13,9 @@ from governance.lineage.events import read_time
 from governance.lineage.facets import Facet, dbt, description
 from governance.lineage.names import Name
 from governance.lineage.projection import facts_of
+from governance.provenance.figures import ManifestMetric, metric_key
+from governance.provenance.kinds import MANIFEST_METRIC
+from governance.provenance.models import RegisterFact
 
 _WITHDRAWN = {"_deleted": True}
 
@@ -59,6 +62,13 @@ def project_results(entry: OpenedEntry) -> Iterator[Projected]:
     yield from _facts(entry, TESTED, body, {"eventTime": time, "dataset": dataset}, {})
 
 
+@projects(MANIFEST_METRIC)
+def project_metric(entry: OpenedEntry) -> Iterator[Projected]:
+    body = msgspec.json.decode(entry.body, type=ManifestMetric)
+    yield RegisterFact, (MANIFEST_METRIC, metric_key(body.metric.name), entry.actor, entry.recorded_at, entry.body)
+    yield ImportFact, (body.topic, body.digest, b"")
+
+
 def _facts(entry: OpenedEntry, kind: str, body: Body, event: Json, more: dict[Facet[Any], Any]) -> Iterator[Projected]:
     yield from facts_of(entry, event | {"producer": f"dbt project {body.project}"}, more)
     yield ImportFact, (body.topic(kind, entry.context.arguments["namespace"]), *body.digests())
@@ -66,10 +76,10 @@ def _facts(entry: OpenedEntry, kind: str, body: Body, event: Json, more: dict[Fa
 
 def _facets(body: Described, node: Node, namespace: str) -> Json:
     """A manifest says all that its project does, so what it leaves out is withdrawn."""
-    meta = (node.source_meta or {}) | _meta_of(node)
-    owners = _owner_names(meta.get("owner")) or _owner_names((body.group or {}).get("owner"))
+    meta = (node.source_meta or {}) | meta_of(node)
+    owners = owner_names(meta.get("owner")) or owner_names((body.group or {}).get("owner"))
     tags = _tags_of(node, None) + [tag for column in node.columns.values() for tag in _tags_of(column, column.name)]
-    exposures = [each | {"owners": _owner_names(each.get("owner"))} for each in body.exposures]
+    exposures = [each | {"owners": owner_names(each.get("owner"))} for each in body.exposures]
     facets: Json = {
         "ownership": {"owners": [{"name": each} for each in owners]} if owners else _WITHDRAWN,
         "tags": {"tags": tags} if tags else _WITHDRAWN,
@@ -86,18 +96,18 @@ def _facets(body: Described, node: Node, namespace: str) -> Json:
     return facets
 
 
-def _meta_of(part: Labelled) -> Json:
+def meta_of(part: Labelled) -> Json:
     return (part.meta or {}) | ((part.config and part.config.meta) or {})
 
 
 def _tags_of(part: Labelled, column: str | None) -> list[Json]:
     configured = (part.config and part.config.tags) or []
     names = {*(part.tags or ()), *([configured] if isinstance(configured, str) else configured)}
-    pairs = dict.fromkeys(sorted(names), "true") | {k: v for k, v in _meta_of(part).items() if isinstance(v, str | int)}
+    pairs = dict.fromkeys(sorted(names), "true") | {k: v for k, v in meta_of(part).items() if isinstance(v, str | int)}
     return [{"key": key, "value": value, "source": "DBT", "field": column} for key, value in pairs.items()]
 
 
-def _owner_names(owner: Any) -> list[str]:
+def owner_names(owner: Any) -> list[str]:
     """dbt takes a name, a list of them, or a name and an e-mail address."""
     if isinstance(owner, dict):
         owner = owner.get("email") or owner.get("name")

@@ -65,6 +65,8 @@ class Command(CustodyCommand):
         done = import_project(command_actor("file"), project, namespace)
         datasets, results = counted(done.datasets, "dataset"), counted(done.new_results, "new test result")
         self.stdout.write(f"{datasets} in {visible(done.namespace)}: {done.changed:,} new or changed; {results}.")
+        if done.metrics or done.changed_metrics:
+            self.stdout.write(f"{counted(done.metrics, 'metric')}: {done.changed_metrics:,} new, changed or ended.")
         if project.catalog is None:
             self.say("There is no catalog.json, so no columns were imported. `dbt docs generate` writes one.")
         if project.has_foreign_results:
