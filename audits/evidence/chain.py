@@ -87,7 +87,7 @@ class Read(Shown, frozen=True, kw_only=True):
     dataset: str
     versions: tuple[str, ...]
     time: datetime
-    match: Literal["declared", "time", "previous", "none"]
+    match: Literal["pinned", "declared", "time", "previous", "none"]
     declared_version: str | None
     basis: Basis
     """Of the edge. That of the version is `reported` where `match` is `declared`, and otherwise `inferred`."""

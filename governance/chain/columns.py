@@ -44,9 +44,11 @@ def kept_by(node: Node) -> list[Read]:
     return [] if is_rebuilt else [read for read in node.reads if read.dataset is node.dataset]
 
 
-def upstream_of(graph: Graph, column: str, mappings: Mappings) -> ColumnTrace:
+def upstream_of(
+    graph: Graph, column: str, mappings: Mappings, *, start: Read | None = None, direct: bool = True
+) -> ColumnTrace:
     trace = ColumnTrace()
-    queue = deque((node, column, True) for node in graph.subject.nodes)
+    queue = deque((node, column, direct) for node in (start or graph.subject).nodes)
     seen = set(queue)
     while queue:
         node, name, direct = queue.popleft()

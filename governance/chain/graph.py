@@ -10,9 +10,9 @@ from governance.instants import Instant
 from governance.lineage.facets.columns import Lineage
 from governance.lineage.runs import Run
 
-Match = Literal["subject", "declared", "time", "previous", "none"]
-"""How a read was matched to its versions: it is the subject's newest; the reader named it; by time alone;
-it is the write before one that added to it; or no version was found."""
+Match = Literal["subject", "pinned", "declared", "time", "previous", "none"]
+"""How a read was matched to its versions: it is the subject's newest; a figure pins it; the reader named it;
+by time alone; it is the write before one that added to it; or no version was found."""
 
 
 @dataclass(eq=False)
@@ -57,7 +57,8 @@ class Read:
 
 @dataclass
 class Graph:
-    subject: Read
+    starts: list[Read]
+    """One for a dataset, and one for each of a metric's."""
     since: Instant | None
     limit: int
     nodes: list[Node] = field(default_factory=list)
@@ -65,8 +66,12 @@ class Graph:
     """In the order reached."""
 
     @property
+    def subject(self) -> Read:
+        return self.starts[0]
+
+    @property
     def reads(self) -> list[Read]:
-        return [self.subject, *(read for node in self.nodes for read in node.reads)]
+        return [*self.starts, *(read for node in self.nodes for read in node.reads)]
 
     @property
     def truncated(self) -> bool:

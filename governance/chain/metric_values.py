@@ -6,6 +6,9 @@ from typing import Literal
 
 from governance.provenance.amounts import amount_in_words
 from governance.provenance.values import Basis, Entries, Named, Owner, Shown
+from governance.text import in_quotes
+
+AMBIGUOUS = "It was written on the day of publication, so an earlier version may have been used."
 
 
 class MetricSource(Named, frozen=True, kw_only=True):
@@ -75,6 +78,11 @@ class Proposal(Named, frozen=True, kw_only=True):
     earlier: tuple[Candidate, ...]
     """Newest first."""
 
+    @property
+    def lines(self) -> list[str]:
+        told = self.proposed.phrase if self.proposed else "no version from before publication is on record"
+        return [f"{in_quotes(self.name)}: {told}", *[f"  {AMBIGUOUS}"] * self.ambiguous]
+
 
 class PinState(Named, frozen=True, kw_only=True):
     dataset: str
@@ -141,4 +149,17 @@ class FigureProfile(FigureSummary, frozen=True, kw_only=True):
     pins: tuple[PinState, ...]
     history: tuple[Correction, ...]
     basis: Basis
+    entries: Entries
+
+
+class Drift(Shown, frozen=True, kw_only=True):
+    dataset: str
+    column: str
+    was: str
+    now: str | None
+    """Its type, or None where it was dropped."""
+
+    time: datetime
+    """When the change was first seen."""
+
     entries: Entries

@@ -49,7 +49,7 @@ def owners_of(register: Register, history: MetricHistory, at: Instant) -> Iterat
             named_by_reader=False,
             since=moment_of(assigned.since),
             entries=tuple(sorted(each.entry for each in (assigned, party) if each)),
-            party=contact_of(party),
+            party=contact_of(register, party, at),
             assigned=True,
         )
     elif manifest:
@@ -63,7 +63,7 @@ def owners_of(register: Register, history: MetricHistory, at: Instant) -> Iterat
                 named_by_reader=False,
                 since=moment_of(manifest.since),
                 entries=tuple(sorted(each.entry for each in (manifest, party) if each)),
-                party=contact_of(party),
+                party=contact_of(register, party, at),
             )
 
 

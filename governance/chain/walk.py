@@ -1,6 +1,6 @@
 """The walk from a dataset back to its sources, version by version. docs/chain.md gives the rules."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
 from governance.chain.datasets import EVER, Dataset
 from governance.chain.declarations import Declaration, Declarations
@@ -13,6 +13,7 @@ from governance.lineage.runs import Run
 from governance.lineage.statements import Mention, Role
 
 _LOOK_AHEAD = 400
+_MOST_TABLES = 10_000
 _NODES_PER_VERSION = 10
 """A view is visited once for each time at which it was read, so nodes have a limit of their own."""
 
@@ -21,30 +22,59 @@ def walk(
     archive: Archive, subject: Dataset, *, limit: int, since: Instant | None = None, shallow: bool = False
 ) -> Graph:
     """A shallow one goes back through the subject's own writes, and stops at their inputs."""
-    return _Walk(archive, subject, limit, since).run(shallow)
+    walking = _Walk(archive, [subject], archive.cut.at, {}, limit, since)
+    return walking.run(lambda node: not shallow or node.dataset is subject)
+
+
+def walk_from(
+    archive: Archive,
+    datasets: Sequence[Dataset],
+    time: Instant,
+    pins: Mapping[Dataset, Write],
+    *,
+    limit: int,
+    since: Instant | None = None,
+) -> Graph:
+    """From several datasets, read at one time. Pins hold for them, and for the tables behind their views."""
+    return _Walk(archive, datasets, time, pins, limit, since).run(lambda node: True)
+
+
+def tables_read(archive: Archive, datasets: Sequence[Dataset], time: Instant) -> list[Read]:
+    """What holds the data for whoever reads these then: each itself, or if it is a view, the tables behind it."""
+    graph = _Walk(archive, datasets, time, {}, _MOST_TABLES, None).run(lambda node: node.is_view)
+    return list({read.dataset: read for read in graph.reads if not read.nodes[0].is_view}.values())
 
 
 class _Walk:
-    def __init__(self, archive: Archive, subject: Dataset, limit: int, since: Instant | None) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        starts: Sequence[Dataset],
+        time: Instant,
+        pins: Mapping[Dataset, Write],
+        limit: int,
+        since: Instant | None,
+    ) -> None:
         self.archive = archive
         self.declarations = Declarations(archive)
-        at = archive.cut.at
-        self.graph = Graph(Read(None, subject, Reader(at, at)), since, limit)
+        self.graph = Graph([Read(None, each, Reader(time, time)) for each in starts], since, limit)
+        self.pins = pins
+        self.under_pins: set[Node | None] = {None}
         self.visited: dict[Hashable, Node] = {}
         self.versions: set[Hashable] = set()
         self.revisited: set[Dataset] = set()
         self.wirings: dict[Run, Wiring] = {}
         self.next_level: dict[Node, None] = {}
 
-    def run(self, shallow: bool) -> Graph:
+    def run(self, follows: Callable[[Node], bool]) -> Graph:
         """Each level fetches what all of its nodes need at once, so queries grow with depth and not with width."""
-        reads = [self.graph.subject]
+        reads = self.graph.starts
         while reads:
             self.archive.load(read.dataset for read in reads)
             self.declarations.load(self.archive.history(read.dataset) for read in reads)
             for read in reads:
                 self.resolve(read)
-            level = [node for node in self.next_level if not shallow or node.dataset is self.graph.subject.dataset]
+            level = list(filter(follows, self.next_level))
             self.next_level = {}
             self.fetch(level)
             reads = [read for node in level for read in self.expand(node)]
@@ -59,10 +89,11 @@ class _Walk:
         if read.match == "previous":
             return self.follow_previous(read, timeline)
         named = timeline.labelled(read.declared_version, read.reader) if read.declared_version else None
-        newest = named or timeline.inferred_for(read.reader)
+        pinned = self.pins.get(read.dataset) if read.into in self.under_pins else None
+        newest = pinned or named or timeline.inferred_for(read.reader)
         if newest is None:
             return self.visit(read, [None])
-        read.match = "declared" if named else "time" if read.into else "subject"
+        read.match = "pinned" if pinned else "declared" if named else "time" if read.into else "subject"
         earlier = (
             timeline.between(read.reader.after, read.reader.start)
             if read.reader.continuous
@@ -110,6 +141,8 @@ class _Walk:
             elif write and write.is_stream and reader.start > node.reader.start:
                 node.reader = reader
                 self.next_level[node] = None
+            if is_view and read.into in self.under_pins:
+                self.under_pins.add(node)
             read.nodes.append(node)
 
     def is_full(self, version: Hashable) -> bool:

@@ -71,7 +71,7 @@ class Ownership:
                 named_by_reader=not stated,
                 since=moment_of(claim.since),
                 entries=tuple(sorted({*claim.entries, *([party.entry] if party else [])})),
-                party=self.contact_of(party, time),
+                party=contact_of(self._register, party, time),
             )
             for claim in stated or self._by_readers.in_force(time)
             for owner in claim.value
@@ -143,19 +143,20 @@ class Ownership:
             since=moment_of(holding.since),
             entries=tuple(sorted({holding.entry, *([party.entry] if party else [])})),
             role=holding.role,
-            party=self.contact_of(party, time),
+            party=contact_of(self._register, party, time),
             assigned=True,
             pattern=f"{rule.name} in {rule.namespace}" if rule else None,
         )
 
-    def contact_of(self, party: Registered[Party] | None, time: Instant) -> Contact | None:
-        if party is None:
-            return None
-        known, then = party.value, in_force(self._register.parties[party.value.id], time)
-        has_left = known.has_left and then is not None and then.value.has_left
-        return Contact(
-            id=known.id, kind=known.kind, name=known.name, title=known.title, contact=known.contact, has_left=has_left
-        )
+
+def contact_of(register: Register, party: Registered[Party] | None, time: Instant) -> Contact | None:
+    if party is None:
+        return None
+    known, then = party.value, in_force(register.parties[party.value.id], time)
+    has_left = known.has_left and then is not None and then.value.has_left
+    return Contact(
+        id=known.id, kind=known.kind, name=known.name, title=known.title, contact=known.contact, has_left=has_left
+    )
 
 
 def _narrowness(pattern: str) -> int:

@@ -1,26 +1,30 @@
 """Recording a figure that was published, and correcting it."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
 
+from django.conf import settings
 from msgspec.structs import replace
 
 from governance.access.permissions import Permission, require
 from governance.chain.cut import Cut
 from governance.chain.history import Archive
 from governance.errors import UsageError
+from governance.instants import moment_of, read_moment
 from governance.ledger.append import Actor, Draft, append
 from governance.provenance import kinds
 from governance.provenance.amounts import checked_amount
 from governance.provenance.figures import Figure
 from governance.provenance.metrics import find_metric
 from governance.stewardship.metrics import checked_name
+from governance.stewardship.pinning import Otherwise, checked_pins
 from governance.stewardship.recording import checked_reason, checked_text, draft, hand_of, planned, require_unchanged
 from governance.text import in_quotes
 
 _FIRST_DAY = date(1970, 1, 2)
 
 
-def record_figure(actor: Actor, figure: Figure, *, seen: int | None = None) -> Figure:
+def record_figure(actor: Actor, figure: Figure, *, otherwise: Otherwise = "unknown", seen: int | None = None) -> Figure:
     """With an `id` that is on record, it is a correction, and needs a reason."""
 
     def plan(size: int) -> tuple[Figure, list[Draft]]:
@@ -28,7 +32,9 @@ def record_figure(actor: Actor, figure: Figure, *, seen: int | None = None) -> F
         archive = Archive(Cut.of(ledger_size=size))
         versions = archive.register.figures.get(figure.id, [])
         require_unchanged(versions, seen, archive.register)
-        checked = replace(checked_figure(archive, figure), by=hand_of(actor))
+        checked = checked_figure(archive, figure)
+        pins = checked_pins(archive, checked, versions[-1].value if versions else None, otherwise)
+        checked = replace(checked, pins=pins, by=hand_of(actor))
         if versions and replace(versions[-1].value, reason=checked.reason, by=checked.by) == checked:
             return versions[-1].value, []
         if versions:
@@ -50,18 +56,33 @@ def checked_figure(archive: Archive, figure: Figure) -> Figure:
         raise UsageError("The period ends before it starts.")
     if not _FIRST_DAY <= figure.period_start <= figure.published.date():
         raise UsageError("The period must start after 1970, and no later than the day of publication.")
-    definition = metric.nearest(figure.time)
+    definition = metric.definition_for(figure.time)
     return replace(
         figure,
         name=name,
         metric=metric.name,
         title=checked_text("The title", figure.title),
         value=checked_amount(figure.value),
-        unit=checked_text("The unit", figure.unit, most=50) or (definition.metric.unit if definition else ""),
+        unit=checked_text("The unit", figure.unit, most=50) or definition.metric.unit,
         filters=checked_text("The filters", figure.filters, most=2000),
         published_in=checked_text("The place of publication", figure.published_in, required=True),
         reason=checked_text("The reason", figure.reason, most=2000),
     )
+
+
+def read_published(text: str) -> tuple[datetime, bool]:
+    """The time, with the organisation's offset, and whether it is only a day."""
+    zone = ZoneInfo(settings.TIME_ZONE)
+    try:
+        start, end = (read_moment(text[:100], zone, end_of_day=each) for each in (False, True))
+        local = moment_of(end).astimezone(zone)
+    except (ValueError, OverflowError):
+        raise UsageError(
+            f"{in_quotes(text)} is no date of publication. Write 2026-10-05 or 2026-10-05T09:30."
+        ) from None
+    published = local.replace(tzinfo=timezone(local.utcoffset() or timedelta()))
+    require_published(published, day_only=start != end)
+    return published, start != end
 
 
 def require_published(published: datetime, *, day_only: bool) -> None:

@@ -41,7 +41,10 @@ def edited(time, **fields):
 
 
 def test_a_project_with_no_events_gets_a_declared_chain(home):
-    assert imported(home).out == f"11 datasets in {NAMESPACE}: 11 new or changed; 10 new test results.\n"
+    assert imported(home).out.splitlines() == [
+        f"11 datasets in {NAMESPACE}: 11 new or changed; 10 new test results.",
+        "1 metric: 1 new, changed or ended.",
+    ]
     evidence = home.evidence(REVENUE, *AT)
     assert (len(evidence.names), evidence.runs, {each["basis"] for each in evidence["edges"]}) == (9, [], {"declared"})
     assert [(each["name"], each["basis"]) for each in evidence.dataset("shop.raw.orders")["owners"]] == [
