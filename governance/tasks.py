@@ -3,11 +3,12 @@ import time
 
 from celery import shared_task
 
+from governance.connectors.iceberg.schedule import sync_next_due
 from governance.current.refreshing import refresh
 from governance.ledger.projector import BATCH_ENTRIES, backlog, catch_up
 
 _LONGEST_REFRESH = 5
-_projecting, _refreshing = threading.Lock(), threading.Lock()
+_projecting, _refreshing, _syncing = threading.Lock(), threading.Lock(), threading.Lock()
 
 
 @shared_task(name="governance.project")
@@ -29,3 +30,13 @@ def refresh_lists() -> None:
             refresh(project=False, go_on=lambda: time.monotonic() < until and backlog() < BATCH_ENTRIES)
         finally:
             _refreshing.release()
+
+
+@shared_task(name="governance.sync")
+def sync_catalogs() -> None:
+    """One catalog at a time in a process, so that slow ones can't take every thread from the projector."""
+    if _syncing.acquire(blocking=False):
+        try:
+            sync_next_due()
+        finally:
+            _syncing.release()

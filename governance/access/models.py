@@ -11,6 +11,7 @@ class Account(models.Model):
         PRODUCER = "producer"
         OS_USER = "os-user"
         USER = "user"
+        CATALOG = "catalog"
 
     actor = models.CharField(primary_key=True, max_length=32)
     kind = models.CharField(max_length=20, choices=Kind)

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db import DatabaseError, connection
@@ -44,13 +44,13 @@ def held(job: J) -> QuerySet[J]:
 
 
 @contextmanager
-def renewing(job: Job) -> Iterator[None]:
+def renewing(row: QuerySet[Any]) -> Iterator[None]:
     done = threading.Event()
 
     def renew() -> None:
         while not done.wait(LEASE.total_seconds() / 4):
             with suppress(DatabaseError):  # the next round tries again
-                held(job).update(leased_until=timezone.now() + LEASE)
+                row.exclude(leased_until=None).update(leased_until=timezone.now() + LEASE)
             connection.close()
 
     threading.Thread(target=renew, daemon=True).start()

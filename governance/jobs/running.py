@@ -31,7 +31,7 @@ def attend(model: type[J], job_id: str, work: Callable[[J], None]) -> None:
     if (job := leases.claim(model, UUID(job_id))) is None:
         return
     try:
-        with leases.renewing(job):
+        with leases.renewing(leases.held(job)):
             work(job)
     except (BusyError, OperationalError, InterfaceError) as error:
         log.warning("%s %s will be tried again: %s", model.__name__, job.id, error)

@@ -63,7 +63,7 @@ class Migration(migrations.Migration):
                     "prefix",
                     models.CharField(blank=True, help_text="What comes before their names there.", max_length=200),
                 ),
-                ("only", models.JSONField(default=list, help_text="The Iceberg namespaces to read. None means all.")),
+                ("only", models.JSONField(default=list, help_text="The Iceberg namespaces to read. Empty means all.")),
                 (
                     "interval",
                     models.PositiveIntegerField(help_text="Minutes between readings. 0 reads it only when asked."),
@@ -719,7 +719,13 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("producer", "Producer"), ("os-user", "Os User"), ("user", "User")], max_length=20
+                        choices=[
+                            ("producer", "Producer"),
+                            ("os-user", "Os User"),
+                            ("user", "User"),
+                            ("catalog", "Catalog"),
+                        ],
+                        max_length=20,
                     ),
                 ),
                 ("name", models.CharField(max_length=200)),
@@ -767,7 +773,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("path", models.TextField(help_text="The identifier as JSON, which any database can hold.")),
-                ("label", models.TextField(help_text="The identifier as it is shown.")),
+                ("label", models.TextField(verbose_name="table")),
                 (
                     "state",
                     models.CharField(
@@ -782,18 +788,38 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("note", models.TextField(blank=True)),
+                ("read_at", models.DateTimeField(null=True, verbose_name="last read")),
+                ("failing_since", models.DateTimeField(null=True)),
                 (
-                    "read_at",
-                    models.DateTimeField(help_text="When its metadata was last known to be as recorded.", null=True),
+                    "is_displaced",
+                    models.BooleanField(
+                        default=False, help_text="Another table has its name, and its fate is unknown."
+                    ),
                 ),
                 (
                     "address",
                     models.CharField(blank=True, help_text="The digest of where the catalog then was.", max_length=64),
                 ),
-                ("version", models.TextField(blank=True)),
-                ("last", models.BinaryField(default=b"", help_text="The last reading, without its history.")),
-                ("dataset", models.TextField(blank=True, help_text="Its namespace and name, as JSON.")),
-                ("matched", models.TextField(blank=True, help_text="How.")),
+                ("version", models.BinaryField(default=b"")),
+                ("sequence", models.BigIntegerField(default=0, help_text="The last sequence number that was read.")),
+                ("reading", models.BinaryField(default=b"", help_text="The last, without its history.")),
+                (
+                    "dataset",
+                    models.TextField(blank=True, help_text="The namespace and name that it is shown under, as JSON."),
+                ),
+                (
+                    "matched",
+                    models.CharField(
+                        choices=[
+                            ("none", "no event names it yet"),
+                            ("name", "by name"),
+                            ("location", "by location"),
+                            ("contested", "not matched: its location is claimed by another table, or kept apart"),
+                        ],
+                        default="none",
+                        max_length=20,
+                    ),
+                ),
                 (
                     "catalog",
                     models.ForeignKey(

@@ -3,6 +3,8 @@
 Ids are decimal strings, and times are Iceberg's own milliseconds since 1970.
 """
 
+from typing import Literal
+
 from governance.lineage.names import Name
 from governance.provenance.acts import Body
 
@@ -31,6 +33,15 @@ class Ref(Body, frozen=True, kw_only=True):
     type: str
 
 
+class Move(Body, frozen=True, kw_only=True):
+    """The table was last recorded under another name."""
+
+    previous: Name
+    time: int
+    how: Literal["renamed", "aliased", "left"]
+    """The last two follow a change in the catalog's settings: the previous name stays its own, or doesn't."""
+
+
 class Reading(Body, frozen=True, kw_only=True):
     """In an entry, `snapshots`, `log`, `schemas` and `expired` hold only what no earlier entry does."""
 
@@ -57,3 +68,13 @@ class Reading(Body, frozen=True, kw_only=True):
     metadata_location: str = ""
     is_gone: bool = False
     """The catalog answered that it has no such table."""
+
+    seen: int | None = None
+    """When a catalog had it so. A rename leaves `updated` as it was, so only this says which table a name meant."""
+
+    named: int = 0
+    """Since when `dataset` has meant this table, where it meant another before."""
+
+    moved: Move | None = None
+    located: tuple[Name, ...] = ()
+    """The names under which producers know its location."""

@@ -26,7 +26,7 @@ class Table:
     """One uuid's. A table that is dropped and made again is another."""
 
     latest: Reading
-    """By the table's own clock, so that an old file which is imported late changes nothing about the present."""
+    """A catalog's last word, or a file that is newer by the table's own clock. An old file changes nothing."""
 
     entry: int
     read_at: Instant
@@ -49,13 +49,18 @@ class Table:
     def is_gone(self) -> bool:
         return self.latest.is_gone or self.successor is not None
 
+    def is_superseded_by(self, reading: Reading) -> bool:
+        return reading.seen is not None or reading.updated >= self.latest.updated
+
     def take_in(self, note: Note, reading: Reading) -> None:
-        if reading.updated >= self.latest.updated:
+        if self.is_superseded_by(reading):
             self.latest, self.entry, self.read_at = reading, note.entry, note.received
         for each in reading.snapshots:
             # Expiry nulls a child's parent, so a parent that we know is never given up.
             if (known := self.snapshots.get(each.id)) is None or (each.parent and not known.snapshot.parent):
                 self.snapshots[each.id] = Known(each, (*(known.entries if known else ()), note.entry))
+            if reading.seen is not None:  # as where a catalog was put back to a metadata file that lists it
+                self.expired.pop(each.id, None)
         for change in reading.log:
             self.log.setdefault(change, note.entry)
         self.schemas.update((each.id, each) for each in reading.schemas)

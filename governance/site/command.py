@@ -20,6 +20,7 @@ COMMANDS = {
     "ingest": "read OpenLineage events from files, folders or standard input",
     "import": "read a dbt project, or a register of owners and classifications",
     "catalog": "add, list, change, test and remove Iceberg catalogs",
+    "sync": "read the history of Iceberg tables from their catalogs now",
     "export": "write the register of owners and classifications, as CSV or XLSX",
     "show": "describe one dataset",
     "trace": "show what feeds a dataset, or what it feeds",

@@ -149,7 +149,7 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 0 if CUSTODY_EMBEDDED_WORKER else 1
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     name: {"task": name, "schedule": 1.0, "options": {"expires": 10}}
-    for name in ("governance.project", "governance.refresh", "audits.sweep_reports")
+    for name in ("governance.project", "governance.refresh", "governance.sync", "audits.sweep_reports")
 }
 
 LOGGING = {

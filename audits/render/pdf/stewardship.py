@@ -101,7 +101,9 @@ def _jobs(sheet: Sheet) -> Iterator[list[Cell]]:
 
 
 def _sender_kind(kind: str | None) -> str:
-    return {"producer": "by API token", "os-user": "loaded from a file"}.get(kind or "", "")
+    return {"producer": "by API token", "os-user": "loaded from a file", "catalog": "read from this catalog"}.get(
+        kind or "", ""
+    )
 
 
 def quality_section(sheet: Sheet) -> Iterator[Flowable]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from io import BytesIO
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 from msgspec import Meta
@@ -31,6 +31,15 @@ class CorruptMetadataError(RefusalError):
     pass
 
 
+class MetadataFile(NamedTuple):
+    reading: Reading
+    earlier: list[tuple[int, str]]
+    """The time and location of the files before it, oldest first."""
+
+    sequence_numbers: frozenset[int]
+    last_sequence_number: int | None
+
+
 class _Sent(msgspec.Struct, rename="kebab", kw_only=True):
     pass
 
@@ -41,6 +50,12 @@ class _Snapshot(_Sent, kw_only=True):
     timestamp_ms: Milliseconds | None = None
     summary: dict[str, Any] | None = None
     schema_id: int | None = None
+    sequence_number: int | None = None
+
+
+class _Earlier(_Sent, kw_only=True):
+    metadata_file: str
+    timestamp_ms: Milliseconds
 
 
 class _Logged(_Sent, kw_only=True):
@@ -76,12 +91,21 @@ class _Metadata(_Sent, kw_only=True):
     refs: dict[str, _Ref] | None = None
     snapshots: list[_Snapshot] | None = None
     snapshot_log: list[_Logged] | None = None
+    metadata_log: list[_Earlier] | None = None
+    last_sequence_number: Annotated[int, Meta(ge=0, le=(1 << 63) - 1)] | None = None
 
 
 def read_metadata(source: bytes | dict[str, Any], dataset: Name) -> Reading:
     """All that one metadata file says, gzipped or not. Raises CorruptMetadataError."""
+    return read_file(source, dataset).reading
+
+
+def read_file(source: bytes | dict[str, Any], dataset: Name) -> MetadataFile:
     try:
-        return _reading(msgspec.convert(_document(source) if isinstance(source, bytes) else source, _Metadata), dataset)
+        sent = msgspec.convert(_document(source) if isinstance(source, bytes) else source, _Metadata)
+        earlier = [(each.timestamp_ms, each.metadata_file) for each in sent.metadata_log or ()]
+        numbers = frozenset(each.sequence_number for each in sent.snapshots or () if each.sequence_number)
+        return MetadataFile(_reading(sent, dataset), earlier, numbers, sent.last_sequence_number)
     except ValueError as error:
         raise CorruptMetadataError(
             f"This is not the metadata of an Iceberg table of format 1 to 3: {visible(shorten(str(error), 300))}."

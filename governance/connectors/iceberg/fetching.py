@@ -1,0 +1,65 @@
+"""Fetching one table's reading from its catalog."""
+
+import time
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from governance import instants
+from governance.connectors.iceberg.backfill import fill_in
+from governance.connectors.iceberg.clients.base import CatalogError, Client
+from governance.connectors.iceberg.metadata import read_file
+from governance.connectors.iceberg.models import CatalogTable
+from governance.connectors.iceberg.opening import explained
+from governance.connectors.iceberg.properties import Properties, timeout_of
+from governance.connectors.iceberg.storage import Storage
+from governance.provenance.readings import Reading
+from governance.provenance.tables import MILLISECOND
+from governance.text import counted
+
+MAX_TIME_OUTS = 5
+
+
+class Fetched(NamedTuple):
+    row: CatalogTable
+    reading: Reading
+    version: str
+    sequence: int
+    created: int
+    """The earliest time that its metadata tells of."""
+
+    note: str
+
+
+class Fetcher:
+    def __init__(self, client: Client, properties: Properties) -> None:
+        self._client, self._properties = client, properties
+        self._storage = Storage(properties)
+        self._time_outs = 0
+
+    def fetch(self, row: CatalogTable) -> Fetched | None:
+        """None where it is unchanged. Raises `AbsentError`, `CatalogError` or `CorruptMetadataError`."""
+        if self._time_outs >= MAX_TIME_OUTS:
+            raise CatalogError(f"It was not tried, since {MAX_TIME_OUTS} tables in a row timed out.")
+        started, before, self._time_outs = time.monotonic(), self._time_outs, 0
+        try:
+            return self._fetch(row)
+        except CatalogError:
+            self._time_outs = before + 1 if time.monotonic() - started >= timeout_of(self._properties) else 0
+            raise
+
+    def _fetch(self, row: CatalogTable) -> Fetched | None:
+        known, table, seen = bytes(row.version).decode(), row.identifier, instants.now() // MILLISECOND
+        with explained(self._properties):
+            if (pointer := self._client.locate(table, known)).version == known:
+                return None
+            storage = Storage(self._properties, pointer.vended) if pointer.vended else self._storage
+            document = pointer.document or storage.read(pointer.location)
+        file, last = read_file(document, row.catalog.name_of(table)), row.last
+        last = last if last and last.uuid == file.reading.uuid else None
+        reading, unread = fill_in(file, last, row.sequence if last else 0, storage.read)
+        reading = replace(reading, catalog=row.catalog.name, table=table, metadata_location=pointer.location, seen=seen)
+        note = f"{counted(unread, 'older metadata file')} went unread; snapshots that expired meanwhile may be missing."
+        times = (reading.updated, *(each.committed for each in reading.snapshots), *(each[0] for each in file.earlier))
+        created, sequence = min(filter(None, times), default=0), file.last_sequence_number or 0
+        return Fetched(row, reading, pointer.version, sequence, created, note if unread else "")
