@@ -12,6 +12,8 @@ _ENTRY_KINDS = (
     "lineage.projection",
     "provenance.projection",
     "provenance.results",
+    "provenance.conclusions",
+    "reconciling.projection",
     "connectors.dbt.projection",
     "connectors.iceberg.projection",
     "current.refreshing",

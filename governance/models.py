@@ -7,5 +7,6 @@ from governance.current import models as current
 from governance.ledger import models as ledger
 from governance.lineage import models as lineage
 from governance.provenance import models as provenance
+from governance.reconciling import models as reconciling
 
-__all__ = ["access", "connectors", "current", "iceberg", "ledger", "lineage", "provenance"]
+__all__ = ["access", "connectors", "current", "iceberg", "ledger", "lineage", "provenance", "reconciling"]

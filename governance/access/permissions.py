@@ -36,6 +36,7 @@ class Permission(StrEnum):
     ASSIGN = "assign owners, or manage people and teams"
     APPROVE = "approve changes"
     PIN_FIGURE = "record figures"
+    RECONCILE = "reconcile figures, or run SQL"
     SET_POLICY = "change the policy"
     REQUEST_REPORT = "ask for reports"
     FETCH_REPORT = "fetch reports"

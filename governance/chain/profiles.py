@@ -24,6 +24,7 @@ from governance.lineage.facets import dbt, description, versions
 from governance.lineage.names import Name, folded
 from governance.provenance.claims import Claims
 from governance.provenance.classification import labels_of
+from governance.provenance.conclusions import conclusions_in
 from governance.provenance.review import review_of
 from governance.provenance.values import Named
 from governance.provenance.wording import decisions_shown
@@ -88,6 +89,7 @@ def _profile(archive: Archive, dataset: Dataset, spellings: Mapping[tuple[str, s
         review=review_of(decisions, archive.register, at, schema),
         details=details,
         decisions=decisions_shown(decisions.acts, archive.register, at),
+        conclusions=tuple(conclusions_in(history.notes, archive.register)),
     )
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 from governance.provenance.values import (
     Basis,
     Classification,
+    Conclusion,
     Decision,
     Entries,
     Named,
@@ -72,6 +73,7 @@ class Profile(Named, frozen=True, kw_only=True):
     review: Review | None = None
     details: dict[str, Stated] = {}
     decisions: tuple[Decision, ...] = ()
+    conclusions: tuple[Conclusion, ...] = ()
 
     @property
     def suggestions(self) -> list[Classification]:

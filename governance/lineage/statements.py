@@ -47,6 +47,7 @@ class NoteKind(IntEnum):
     DECISION = 0
     OUT_OF_SCOPE = 1
     TABLE_READING = 2
+    CONCLUSION = 3
 
 
 class RunKey(NamedTuple):

@@ -54,6 +54,11 @@ def overview_lines(dataset: Overview) -> Iterator[str]:
         "Checks": [f"{_of_column(each)}: {each.result} ({each.basis} {_when(each.time)})" for each in dataset.checks],
         "Measurements": [f"{_of_column(each)}: {each.value} ({each.basis})" for each in dataset.measurements],
         "Snapshots": list(map(_snapshot, dataset.snapshots)),
+        "Notes": [
+            line
+            for each in dataset.conclusions
+            for line in (*each.text.splitlines(), f"({each.by}, {_when(each.recorded)}, reconciling {each.figure})")
+        ],
         "Perhaps the same": [f"{_full(each)}: {each.reason.replace('-', ' ')}" for each in dataset.lookalikes],
     }
     for label, values in fields.items():

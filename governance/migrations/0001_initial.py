@@ -1,3 +1,5 @@
+import uuid
+
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
@@ -830,6 +832,38 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "Iceberg table",
                 "db_table": "iceberg_catalog_table",
+            },
+        ),
+        migrations.CreateModel(
+            name="Computation",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("via", models.CharField(max_length=20)),
+                ("requested_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("queued", "Queued"), ("running", "Running"), ("done", "Done"), ("failed", "Failed")],
+                        db_index=True,
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                ("attempts", models.IntegerField(default=0)),
+                ("leased_until", models.DateTimeField(null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(blank=True)),
+                ("figure", models.CharField(db_index=True, max_length=64)),
+                ("again", models.BooleanField(help_text="Run even the SQL that already has a result.")),
+                (
+                    "requester",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="governance.account"
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "computation",
             },
         ),
         migrations.CreateModel(

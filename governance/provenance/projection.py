@@ -47,19 +47,19 @@ def _edges(entry: OpenedEntry, act: Decided, inputs: Inputs) -> Iterator[Project
     return facts_of(entry, event, {description.IS_DECLARED: True, description.VALID_FROM: since})
 
 
-def _registers(kind: str, shape: type[B], key: Callable[[B], str]) -> None:
+def registers(kind: str, shape: type[B], key: Callable[[B], str]) -> None:
     @projects(kind)
     def project(entry: OpenedEntry) -> Iterator[Projected]:
         act = msgspec.json.decode(entry.body, type=shape)
         yield RegisterFact, (kind, key(act), entry.actor, entry.recorded_at, entry.body)
 
 
-_registers(kinds.PARTY, Party, lambda party: party.id)
-_registers(kinds.SYSTEM, System, lambda system: system.id)
-_registers(kinds.OWNER_RULE, OwnerRule, rule_key)
-_registers(kinds.POLICY, Policy, lambda policy: "")
-_registers(kinds.REQUESTED, Decided, lambda act: act.request or "")
-_registers(kinds.SETTLED, Settled, lambda act: act.request)
-_registers(kinds.METRIC, Metric, lambda metric: metric_key(metric.name))
-_registers(kinds.METRIC_ASSIGNED, MetricAssignment, lambda act: metric_key(act.name))
-_registers(kinds.FIGURE, Figure, lambda figure: figure.id)
+registers(kinds.PARTY, Party, lambda party: party.id)
+registers(kinds.SYSTEM, System, lambda system: system.id)
+registers(kinds.OWNER_RULE, OwnerRule, rule_key)
+registers(kinds.POLICY, Policy, lambda policy: "")
+registers(kinds.REQUESTED, Decided, lambda act: act.request or "")
+registers(kinds.SETTLED, Settled, lambda act: act.request)
+registers(kinds.METRIC, Metric, lambda metric: metric_key(metric.name))
+registers(kinds.METRIC_ASSIGNED, MetricAssignment, lambda act: metric_key(act.name))
+registers(kinds.FIGURE, Figure, lambda figure: figure.id)

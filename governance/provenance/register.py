@@ -105,6 +105,10 @@ class Register:
         settled = _read(self._facts.filter(kind=kinds.SETTLED, key=key), Settled).get(key)
         return parts, settled[0] if settled else None
 
+    def about(self, kind: str, key: str, shape: type[B]) -> list[Registered[B]]:
+        """For the kinds that a later room registers."""
+        return _read(self._facts.filter(kind=kind, key=key), shape).get(key, [])
+
     @property
     def policy(self) -> Policy:
         return self.policies[-1].value if self.policies else Policy()

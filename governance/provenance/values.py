@@ -120,6 +120,17 @@ class Stated(Shown, frozen=True, kw_only=True):
     entries: Entries
 
 
+class Conclusion(Shown, frozen=True, kw_only=True):
+    """A person's note from reconciling a figure."""
+
+    figure: str
+    text: str
+    by: str
+    recorded: datetime
+    basis: Basis = "declared"
+    entries: Entries
+
+
 class SourceSystem(Shown, frozen=True, kw_only=True):
     id: str
     name: str

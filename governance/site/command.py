@@ -26,6 +26,7 @@ COMMANDS = {
     "trace": "show what feeds a dataset, or what it feeds",
     "approval": "list, approve and decline the changes that wait for a second person",
     "policy": "show or change the policy on approvals, reviews and tags",
+    "reconcile": "record, compute and show the steps that lead to a figure",
     "report": "write a chain-of-custody report",
     "key": "print the public keys that a report's recipient pins",
     "verify": "check a sealed report, offline",
@@ -73,7 +74,7 @@ def run(arguments: Sequence[str]) -> int:
     if name == "help" and rest:
         return run([*rest, "--help"])
     if name in ("", "help", "-h", "--help"):
-        listing = "".join(f"  {command:<9}{summary}\n" for command, summary in COMMANDS.items())
+        listing = "".join(f"  {command:<11}{summary}\n" for command, summary in COMMANDS.items())
         text = f"usage: custody COMMAND [options]\n\n{listing}\n`custody COMMAND --help` says more."
         print(text, file=sys.stdout if name else sys.stderr)
         return 0 if name else UsageError.exit_status

@@ -23,6 +23,8 @@ CUSTODY_MAX_NESTING = env.number("CUSTODY_MAX_NESTING", 200, most=400)
 CUSTODY_MAX_BACKLOG = env.number("CUSTODY_MAX_BACKLOG", 200_000)
 CUSTODY_MAX_VERSIONS = env.number("CUSTODY_MAX_VERSIONS", 100_000)
 CUSTODY_MAX_WAITING_REPORTS = env.number("CUSTODY_MAX_WAITING_REPORTS", 100)
+CUSTODY_SQL_SECONDS = env.number("CUSTODY_SQL_SECONDS", 120, most=24 * 3600)
+CUSTODY_SQL_MEGABYTES = env.number("CUSTODY_SQL_MEGABYTES", 2048, most=1 << 24)
 
 CUSTODY_URL = env.address("CUSTODY_URL")
 CUSTODY_MAIL = env.mail_server("CUSTODY_MAIL_URL", "CUSTODY_MAIL_FROM")
@@ -149,7 +151,13 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 0 if CUSTODY_EMBEDDED_WORKER else 1
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     name: {"task": name, "schedule": 1.0, "options": {"expires": 10}}
-    for name in ("governance.project", "governance.refresh", "governance.sync", "audits.sweep_reports")
+    for name in (
+        "governance.project",
+        "governance.refresh",
+        "governance.sync",
+        "governance.sweep_computations",
+        "audits.sweep_reports",
+    )
 }
 
 LOGGING = {

@@ -1,0 +1,1 @@
+"""Running a person's SQL on Iceberg snapshots, in a process of its own. Free of Django."""

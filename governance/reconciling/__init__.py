@@ -1,0 +1,1 @@
+"""A figure, step by step along its chain. docs/reconciliation.md describes it."""

@@ -1,0 +1,75 @@
+"""A small lakehouse with a published figure. Orders go from bronze to silver, which leaves out the cancelled one."""
+
+from datetime import UTC, date, datetime
+from decimal import Decimal
+
+import pyarrow as pa
+
+from governance.access.actors import command_actor
+from governance.lineage.names import Name
+from governance.provenance.figures import Figure, Metric, Source
+from governance.stewardship.figures import record_figure
+from governance.stewardship.metrics import define_metric
+from tests.support.events import event, table
+from tests.support.lakes import NAMESPACE, Lake
+
+ORDERS = [(1, "ada", "paid", "1000.10"), (2, "bo", "paid", "250.25"), (3, "ada", "cancelled", "100.15")]
+LOADED = {"label": "Orders loaded", "dataset": "bronze.orders", "sql": "SELECT sum(amount) FROM bronze.orders"}
+KEPT = {"label": "Orders kept", "dataset": "silver.orders", "sql": "SELECT sum(amount) FROM silver.orders"}
+SUMMED = {"label": "Revenue", "dataset": "gold.revenue", "sql": "SELECT sum(amount) FROM gold.revenue"}
+CANCELLED = {"label": "Cancelled orders", "sql": "SELECT -sum(amount) FROM bronze.orders WHERE status = 'cancelled'"}
+
+
+def orders(listed=ORDERS):
+    ids, customers, statuses, amounts = zip(*listed, strict=True)
+    money = pa.array(map(Decimal, amounts), pa.decimal128(18, 2))
+    return pa.table({"id": ids, "customer": customers, "status": statuses, "amount": money})
+
+
+def now():
+    return datetime.now(UTC).isoformat()
+
+
+class Quarter:
+    def __init__(self, folder):
+        self.lake, self.events, self.tables = Lake(folder), [], {}
+        self.write("load1", "erp.orders", "bronze.orders", orders())
+        self.refine(1, orders(ORDERS[:2]))
+
+    def refine(self, number, kept, inputs="bronze.orders", **more):
+        self.write(f"clean{number}", inputs, "silver.orders", kept, **more)
+        total = pa.array([sum(kept["amount"].to_pylist())], pa.decimal128(18, 2))
+        self.write(f"sum{number}", "silver.orders", "gold.revenue", pa.table({"amount": total}))
+
+    def write(self, run_id, inputs, output, data, **more):
+        """A run that replaces the table's rows."""
+        tie = {"snapshot_properties": {"openlineage.run-id": run_id}}
+        datasets = [table(each, NAMESPACE) for each in inputs.split()], table(output, NAMESPACE)
+        self.events.append(event(run_id, "START", now(), *datasets, **more))
+        if output in self.tables:
+            self.tables[output].overwrite(data, **tie)
+        else:
+            self.tables[output] = self.lake.create(output, schema=data.schema)
+            self.tables[output].append(data, **tie)
+        self.events.append(event(run_id, "COMPLETE", now(), *datasets, **more))
+
+    def tell(self, home):
+        home.ingest(self.events)
+        home.run("sync")
+
+    def install(self, home, value="1250.35"):
+        """With the figure `q1`."""
+        self.lake.register(home)
+        self.tell(home)
+        source = Source(dataset=Name(NAMESPACE, "gold.revenue"), columns=("amount",))
+        metric = Metric(name="revenue", definition="Paid orders", unit="USD", sources=(source,), reason="Agreed")
+        define_metric(command_actor(), metric)
+        publish(home, "q1", value)
+        return self
+
+
+def publish(home, name, value):
+    period = {"period_start": date(2026, 1, 1), "period_end": date(2026, 3, 31)}
+    said = {"metric": "revenue", "value": Decimal(value), "published_in": "Weekly report"}
+    figure = Figure(id=f"id-{name}", name=name, published=datetime.now(UTC), **said, **period)
+    record_figure(command_actor(), figure, otherwise="proposed")
