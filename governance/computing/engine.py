@@ -29,8 +29,11 @@ def evaluate(sql: str, tables: Mapping[tuple[str, str], Scan], limits: Limits) -
         connection.execute("SET temp_directory = ''; SET enable_external_access = false")  # in this order only
         for number, ((schema, name), scan) in enumerate(tables.items()):
             connection.register(f"scan_{number}", scan)
-            connection.execute(f"CREATE SCHEMA IF NOT EXISTS {_quoted(schema)}")
-            connection.execute(f"CREATE VIEW {_quoted(schema)}.{_quoted(name)} AS FROM scan_{number}")
+            path = "memory"
+            for level in schema.split("."):
+                path += f".{_quoted(level)}"
+                connection.execute(f"CREATE SCHEMA IF NOT EXISTS {path}")
+            connection.execute(f"CREATE VIEW {path}.{_quoted(name)} AS FROM scan_{number}")
         connection.execute("SET TimeZone = 'UTC'; SET lock_configuration = true; BEGIN TRANSACTION READ ONLY")
         relation = _bound(connection, sql)
         try:

@@ -60,9 +60,10 @@ def _one_select(sql: str) -> exp.Select:
 def _tables(select: exp.Select) -> tuple[tuple[str, str], ...]:
     own, found = {each.alias.lower() for each in select.find_all(exp.CTE)}, set()
     for each in select.find_all(exp.Table, exp.Lateral):
-        if isinstance(each.this, exp.Identifier) and isinstance(each, exp.Table):
-            if each.db or each.name.lower() not in own:
-                found.add((".".join(filter(None, (each.catalog, each.db))).lower(), each.name.lower()))
+        if isinstance(each, exp.Table) and each.parts and all(isinstance(part, exp.Identifier) for part in each.parts):
+            *levels, name = (part.name.lower() for part in each.parts)
+            if levels or name not in own:
+                found.add((".".join(levels), name))
         elif not isinstance(each.this, exp.GenerateSeries | exp.Unnest | exp.Subquery):
             raise UsageError("The SQL may read only the chain's tables: no file, and no table function but `range`.")
     if not found:

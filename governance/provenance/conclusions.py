@@ -45,6 +45,7 @@ def conclusions_in(notes: Iterable[Note], register: Register) -> Iterator[Conclu
             (who, naming), figure = register.name_of(act.by), register.figure(act.figure)
             yield Conclusion(
                 figure=figure.value.name if figure else act.figure,
+                dataset_name=act.dataset.name,
                 text=act.text,
                 by=who,
                 recorded=moment_of(note.received),

@@ -124,6 +124,7 @@ class Conclusion(Shown, frozen=True, kw_only=True):
     """A person's note from reconciling a figure."""
 
     figure: str
+    dataset_name: str
     text: str
     by: str
     recorded: datetime

@@ -8,6 +8,7 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from governance.chain.datasets import Dataset
 from governance.errors import UsageError
 from governance.ledger.masking import mask_json
 from governance.provenance.amounts import plain_amount
@@ -57,10 +58,18 @@ def _step(sheet: Worksheet, step: Step) -> Step:
         namespace=name.namespace,
         unit=checked_text("The unit", step.unit, most=50) or sheet.figure.value.unit,
     )
-    own = [each.version.table for each in sheet.reach.tables if each.version.dataset == dataset.id]
-    if step.amount is None and own and all(each.version.dataset != dataset.id for each in sheet.reach.sources(step)):
-        raise UsageError(f"Its SQL must read its own dataset, which is the table {in_quotes(own[0])}.")
+    if step.amount is None:
+        _require_own(sheet, step, dataset)
     return step
+
+
+def _require_own(sheet: Worksheet, step: Step, dataset: Dataset) -> None:
+    """Or the report would show as observed in one dataset what was computed from another."""
+    holders = sheet.reach.holders_of(dataset)
+    if not (own := [each.version.table for each in sheet.reach.tables if each.version.dataset in holders]):
+        raise UsageError(f"No snapshot of {in_quotes(step.dataset)} is in the chain, so its value has to be typed in.")
+    if all(each.version.dataset not in holders for each in sheet.sources(step)):
+        raise UsageError(f"Its SQL must read its own dataset, whose rows are in the table {in_quotes(own[0])}.")
 
 
 def _compared(sheet: Worksheet, step: C) -> C:
@@ -93,9 +102,9 @@ def _quantity(sheet: Worksheet, quantity: Q) -> Q:
         raise UsageError("Give an amount, or SQL for Custody to run.")
     if quantity.file_sha256:
         raise UsageError("A supporting file goes with an amount that is typed in.")
-    if mask_json(msgspec.json.encode({"sql": quantity.sql}))[1]:
+    if mask_json(msgspec.json.encode({"sql": quantity.sql, "snapshots": quantity.snapshots}))[1]:
         raise UsageError("The SQL seems to hold a credential. The ledger would mask that, and so change the SQL.")
-    read = {each.version.table.lower() for each in sheet.reach.sources(quantity)}
+    read = {f"{each.source.schema}.{each.source.name}" for each in sheet.sources(quantity)}
     if stray := sorted(each for each in quantity.snapshots if each.lower() not in read):
         raise UsageError(f"A snapshot is chosen for {in_quotes(stray[0])}, which the SQL doesn't read.")
     return quantity

@@ -17,6 +17,7 @@ from governance.reconciling.acts import COMPUTED, Computed, Input, Quantity
 from governance.reconciling.finding import with_worksheet
 from governance.reconciling.models import Computation
 from governance.reconciling.reading import Worksheet
+from governance.reconciling.wording import unreadable
 from governance.stewardship.recording import draft, hand_of
 from governance.text import visible
 
@@ -70,11 +71,9 @@ def _queries(sheet: Worksheet, *, again: bool) -> tuple[dict[Query, list[str]], 
 def _query(sheet: Worksheet, quantity: Quantity) -> Query:
     from governance.computing.statements import read_statement
 
-    tables = sheet.reach.sources(quantity)
-    for gone in (each.version for each in tables if each.version.expired):
-        raise UsageError(
-            f"It can't be computed: snapshot {gone.snapshot_id} of {gone.table} has expired, or its table is gone."
-        )
+    tables = sheet.sources(quantity)
+    if gone := next((each.version for each in tables if each.version.expired), None):
+        raise UsageError(unreadable(gone))
     return Query(
         sql=quantity.sql, sources=tuple(each.source for each in tables), columns=read_statement(quantity.sql).columns
     )

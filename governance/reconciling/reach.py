@@ -26,8 +26,6 @@ class Readable(NamedTuple):
     source: Source
     """Its catalog is empty where the table's history came from a file."""
 
-    is_pinned: bool
-
 
 class Reach:
     def __init__(self, archive: Archive, graph: Graph) -> None:
@@ -54,6 +52,15 @@ class Reach:
             if known.name == name and namespace in (None, known.namespace):
                 found.setdefault(dataset, known)
         return found
+
+    def holders_of(self, dataset: Dataset) -> set[str]:
+        """The ids of the datasets that hold its rows: its own, and if it is a view, those behind it."""
+        found, level = {dataset}, {dataset}
+        while level:
+            views = (node for node in self._graph.nodes if node.is_view and node.dataset in level)
+            level = {read.dataset for node in views for read in node.reads} - found
+            found |= level
+        return {each.id for each in found}
 
     @cached_property
     def tables(self) -> list[Readable]:
@@ -106,13 +113,14 @@ class Reach:
             table_uuid=table.uuid,
             snapshot_id=key,
             time=moment_of(snapshot.time),
+            pinned=is_pinned,
             expired=key in table.expired or table.is_gone,
             entries=tuple(sorted({*snapshot.entries, *_ending(snapshot)})),
         )
         source = Source(
             schema="", name="", catalog=reading.catalog or "", identifier=reading.table, uuid=table.uuid, snapshot=key
         )
-        return Readable(version, source, is_pinned)
+        return Readable(version, source)
 
 
 def _ending(snapshot: Observed) -> Iterator[int]:

@@ -16,6 +16,7 @@ from governance.reconciling.acts import COMPUTED, DESCRIBED, Computed, Described
 from governance.reconciling.comparing import compared
 from governance.reconciling.reach import Reach, Readable
 from governance.reconciling.values import Comparison, Explanation, Outcome, Reconciliation, Scanned, Value
+from governance.reconciling.wording import unreadable
 
 PUBLISHED = "As published"
 
@@ -69,7 +70,7 @@ class Worksheet:
         )
 
     def _needed(self) -> Iterator[Readable]:
-        yield from (each for each in self.reach.tables if each.is_pinned)
+        yield from (each for each in self.reach.tables if each.version.pinned)
         for _, quantity in self.plan.quantities():
             try:
                 yield from self.sources(quantity) if quantity.amount is None else ()
@@ -118,21 +119,27 @@ class Worksheet:
         if quantity.amount is not None:
             return self._declared(quantity)
         try:
-            outcomes = tuple(map(self._outcome, self.results(quantity)))
+            tables, results = self.sources(quantity), self.results(quantity)
         except UsageError as error:
             return Value(amount=None, sql=quantity.sql, missing=str(error))
-        if not outcomes:
-            return Value(amount=None, sql=quantity.sql, missing="This SQL has not been run on these snapshots.")
-        amounts, files = {each.amount for each in outcomes}, {each.scanned for each in outcomes}
+        if not results:
+            gone = next((each.version for each in tables if each.version.expired), None)
+            why = unreadable(gone) if gone else "This SQL has not been run on these snapshots."
+            return Value(amount=None, sql=quantity.sql, missing=why)
+        outcomes, latest = tuple(map(self._outcome, results)), results[-1].value
+        by_result = next((each for each in results if each.value.amount != latest.amount), None)
+        found = by_result or next((each for each in self._computed if _met_other_files(each.value, latest)), None)
+        other = self._outcome(found) if found else None
         return Value(
-            amount=outcomes[-1].amount,
+            amount=latest.amount,
             basis="observed",
             by=outcomes[-1].by,
             time=outcomes[-1].time,
             sql=quantity.sql,
             computations=outcomes,
-            changed="result" if len(amounts) > 1 else "files" if len(files) > 1 else None,
-            entries=tuple(sorted({entry for each in outcomes for entry in each.entries})),
+            contradicted_by=other,
+            changed="result" if by_result else "files" if other else None,
+            entries=tuple(sorted({entry for each in (*outcomes, other) if each for entry in each.entries})),
         )
 
     def _declared(self, quantity: Quantity) -> Value:
@@ -173,6 +180,11 @@ class Worksheet:
             scanned=tuple(scanned),
             entries=tuple(sorted({result.entry, *naming})),
         )
+
+
+def _met_other_files(one: Computed, other: Computed) -> bool:
+    digests = {(each.uuid, each.snapshot): each.files_sha256 for each in other.inputs}
+    return any(digests.get((each.uuid, each.snapshot)) not in (None, each.files_sha256) for each in one.inputs)
 
 
 def _claim(quantity: Quantity) -> tuple[object, ...]:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from governance.access.permissions import Permission, require
 from governance.instants import moment_of
 from governance.ledger.append import Actor, Draft, append
-from governance.provenance.conclusions import CONCLUDED, Concluded
+from governance.provenance.conclusions import CONCLUDED, Concluded, conclusions_in
 from governance.reconciling.acts import DESCRIBED, Described, Plan
 from governance.reconciling.checking import checked_plan
 from governance.reconciling.finding import worksheet
@@ -57,7 +57,9 @@ def conclude(actor: Actor, figure: str, dataset: str, namespace: str | None, tex
             text=checked_text("The conclusion", text, most=MAX_CONCLUSION),
             by=hand_of(actor),
         )
-        return [draft(actor, CONCLUDED, act)]
+        notes = conclusions_in(sheet.archive.history(found).notes, sheet.archive.register)
+        standing = next((each.text for each in notes if each.figure == sheet.figure.value.name), "")
+        return [] if act.text == standing else [draft(actor, CONCLUDED, act)]
 
     with planned(drafts) as found:
         append(found)

@@ -18,6 +18,7 @@ class TableVersion(Shown, frozen=True, kw_only=True):
     table_uuid: str | None
     snapshot_id: str
     time: datetime
+    pinned: bool
     expired: bool
     """Or its table is gone."""
 
@@ -56,8 +57,11 @@ class Value(Shown, frozen=True, kw_only=True):
     computations: tuple[Outcome, ...] = ()
     """Of this SQL on these snapshots, oldest first. The last one stands."""
 
+    contradicted_by: Outcome | None = None
+    """A computation that gave this SQL another result, or that met other files in one of these snapshots."""
+
     changed: Literal["result", "files"] | None = None
-    """What differs between them, though nothing should."""
+    """What differs from that one, though nothing should."""
 
     entries: Entries = ()
 

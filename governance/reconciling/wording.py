@@ -1,10 +1,11 @@
 """A reconciliation in sentences, the same in the report, the admin and the terminal. Free of Django."""
 
 from collections.abc import Iterator
-from decimal import Decimal
+from decimal import Decimal, localcontext
 
 from governance.provenance.amounts import amount_in_words
-from governance.reconciling.values import Comparison, Outcome, Reconciliation, Value
+from governance.reconciling.comparing import EXACT
+from governance.reconciling.values import Comparison, Outcome, Reconciliation, TableVersion, Value
 from governance.text import counted, shorten
 
 
@@ -40,27 +41,60 @@ def verdict(reconciliation: Reconciliation) -> Iterator[str]:
         among = "Of the steps that could be compared, the" if unknown and unknown[0] < first else "The"
         step = steps[first - 1]
         yield f"{among} first step where the number changes without a reason is {step_name(step)}: {gap(step)}."
-    elif unknown:
-        yield "The reconciliation is incomplete."
     else:
-        reasons = dict.fromkeys(f"“{shorten(each.label, 60)}”" for step in steps for each in step.reasons)
-        named = ", ".join(list(reasons)[:3]) + f" and {len(reasons) - 3} more" * (len(reasons) > 3)
-        beyond = f", once these reasons are counted: {named}" * bool(reasons)
-        count = counted(len(steps) - 1, "step")
-        within = "within the stated tolerances" if any(Decimal(each.unexplained or 0) for each in steps) else "exactly"
-        yield f"Over {count}, the number reconciles {within} with the published value{beyond}."
+        yield "The reconciliation is incomplete." if unknown else _reconciled(steps)
     if unknown:
         yield f"{len(unknown)} of {len(steps)} steps could not be evaluated."
+    if steps[-1].compared_with is None:
+        yield "No step is in the published value's unit."
     if typed := sum(each.basis == "declared" for each in values):
         yield f"Typed in, and not computed by Custody: {typed} of {counted(len(values), 'value')}."
     if changed := sum(bool(each.changed) for each in values):
-        yield f"Computed again, {counted(changed, 'value')} met other data files or gave another result."
-    if expired := reconciliation.expired:
-        others = f" and {len(expired) - 1} more" * (len(expired) > 1)
-        yield (
-            f"The figure can't be computed again: snapshot {expired[0].snapshot_id} of "
-            f"{shorten(expired[0].table, 80)}{others} can no longer be read. The values recorded before are kept."
-        )
+        yield f"For {counted(changed, 'value')}, the data files or the result changed between computations."
+    if reconciliation.expired:
+        yield _expiry(reconciliation.expired)
+
+
+def _reconciled(steps: tuple[Comparison, ...]) -> str:
+    """Of the series in the figure's unit. Another's reasons explain nothing about the published value."""
+    own = [each for each in steps if each.unit.casefold() == steps[-1].unit.casefold()]
+    with localcontext(prec=EXACT):
+        left = sum(Decimal(each.unexplained or 0).copy_abs() for each in own)
+    told = f"From {plain(own[0].value.amount, own[0].unit)} at {step_name(own[0])}, the number reconciles"
+    told += f"{'' if left else ' exactly'} with the published value"
+    if reasons := list(dict.fromkeys(f"“{shorten(each.label, 60)}”" for step in own for each in step.reasons)):
+        named = ", ".join(reasons[:3]) + f" and {len(reasons) - 3} more" * (len(reasons) > 3)
+        told += f", given the reason{'s' * (len(reasons) > 1)} {named}"
+    return (
+        told
+        + f", but for {amount_in_words(Decimal(left), own[0].unit)} within the stated tolerances" * bool(left)
+        + "."
+    )
+
+
+def _expiry(expired: tuple[TableVersion, ...]) -> str:
+    """The figure needs only its pinned snapshots."""
+    pinned = [each for each in expired if each.pinned]
+    first, *others = pinned or expired
+    return (
+        f"{'The figure' if pinned else 'Some of the steps'} can't be computed again: snapshot {first.snapshot_id} of "
+        f"{shorten(first.table, 80)}{f' and {len(others)} more' * bool(others)} can no longer be read. "
+        "What was recorded before is kept."
+    )
+
+
+def unreadable(table: TableVersion) -> str:
+    return f"It can't be computed: snapshot {table.snapshot_id} of {table.table} has expired, or its table is gone."
+
+
+def contradiction(value: Value) -> str:
+    """Of a value that has changed. It is empty for any other."""
+    if (other := value.contradicted_by) is None:
+        return ""
+    if value.changed == "files":
+        return f"On {_run(other)}, a computation met other data files in the same snapshot."
+    files = "the same data files" if other.scanned == value.computations[-1].scanned else "other data files"
+    return f"On {_run(other)}, the same SQL on the same snapshots met {files}, and gave {plain(other.amount)}."
 
 
 def provenance(value: Value) -> Iterator[str]:
@@ -68,18 +102,14 @@ def provenance(value: Value) -> Iterator[str]:
     if value.missing:
         yield value.missing
     elif value.computations:
-        *earlier, latest = value.computations
+        latest, times = value.computations[-1], len(value.computations)
         yield f"Computed by Custody with {latest.engine} on {_run(latest)}."
         yield from _scanned(latest)
-        differing = [each for each in earlier if (each.amount, each.scanned) != (latest.amount, latest.scanned)]
-        if differing:
-            was = differing[0]
-            files = "the same data files" if was.scanned == latest.scanned else "other data files"
-            gave = f"read {files}, and gave {plain(was.amount)}"
-            yield f"Changed: on {_run(was)}, the same SQL on the same snapshots {gave}."
-            yield from _scanned(was) if was.scanned != latest.scanned else ()
-        elif earlier:
-            yield f"Computed {len(earlier) + 1} times, with the same files and result."
+        if other := value.contradicted_by:
+            yield contradiction(value)
+            yield from _scanned(other) if other.scanned != latest.scanned else ()
+        elif times > 1:
+            yield f"Computed {times} times, with the same files and result."
     else:
         yield f"Typed in by {value.by} on {value.time:%Y-%m-%d}." + " Custody did not run its SQL." * bool(value.sql)
     if value.file_sha256:

@@ -1,5 +1,6 @@
 """A small lakehouse with a published figure. Orders go from bronze to silver, which leaves out the cancelled one."""
 
+import json
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -11,7 +12,7 @@ from governance.provenance.figures import Figure, Metric, Source
 from governance.stewardship.figures import record_figure
 from governance.stewardship.metrics import define_metric
 from tests.support.events import event, table
-from tests.support.lakes import NAMESPACE, Lake
+from tests.support.lakes import NAMESPACE, Lake, rows
 
 ORDERS = [(1, "ada", "paid", "1000.10"), (2, "bo", "paid", "250.25"), (3, "ada", "cancelled", "100.15")]
 LOADED = {"label": "Orders loaded", "dataset": "bronze.orders", "sql": "SELECT sum(amount) FROM bronze.orders"}
@@ -33,6 +34,7 @@ def now():
 class Quarter:
     def __init__(self, folder):
         self.lake, self.events, self.tables = Lake(folder), [], {}
+        self.lake.create("hr.people", rows(1))
         self.write("load1", "erp.orders", "bronze.orders", orders())
         self.refine(1, orders(ORDERS[:2]))
 
@@ -61,15 +63,28 @@ class Quarter:
         """With the figure `q1`."""
         self.lake.register(home)
         self.tell(home)
-        source = Source(dataset=Name(NAMESPACE, "gold.revenue"), columns=("amount",))
-        metric = Metric(name="revenue", definition="Paid orders", unit="USD", sources=(source,), reason="Agreed")
-        define_metric(command_actor(), metric)
+        define("revenue", "gold.revenue")
         publish(home, "q1", value)
         return self
 
 
-def publish(home, name, value):
+def set_steps(home, *steps, figure="q1", reason="", status=0, **published):
+    plan = home.file(json.dumps({"steps": steps, "published": published}), ".json")
+    return home.run("reconcile", "set", figure, plan, "--reason", reason, status=status)
+
+
+def reconciliation(home, figure="q1"):
+    return json.loads(home.run("reconcile", "show", figure, "--json").out)["reconciliation"]
+
+
+def define(name, dataset):
+    source = Source(dataset=Name(NAMESPACE, dataset), columns=("amount",))
+    metric = Metric(name=name, definition="Paid orders", unit="USD", sources=(source,), reason="Agreed")
+    define_metric(command_actor(), metric)
+
+
+def publish(home, name, value, metric="revenue"):
     period = {"period_start": date(2026, 1, 1), "period_end": date(2026, 3, 31)}
-    said = {"metric": "revenue", "value": Decimal(value), "published_in": "Weekly report"}
+    said = {"metric": metric, "value": Decimal(value), "published_in": "Weekly report"}
     figure = Figure(id=f"id-{name}", name=name, published=datetime.now(UTC), **said, **period)
     record_figure(command_actor(), figure, otherwise="proposed")

@@ -17,7 +17,7 @@ from governance.reconciling.computations import request_computation
 from governance.reconciling.finding import ReconciliationState, state_of
 from governance.reconciling.recording import conclude, record_steps
 from governance.reconciling.tasks import compute_figure
-from governance.reconciling.wording import plain, signed, verdict
+from governance.reconciling.wording import contradiction, plain, signed, verdict
 from governance.text import visible
 
 _MAX_BYTES = 8 << 20
@@ -67,7 +67,7 @@ class Command(CustodyCommand):
             and state.reconciliation
             and any(each.changed for *_, each in state.reconciliation.values)
         ):
-            raise RefusalError("The same SQL on the same snapshots has met other files, or given another result.")
+            raise RefusalError("A snapshot's data files, or a result from them, have changed between computations.")
 
 
 def _read_plan(name: str) -> Plan:
@@ -102,12 +102,15 @@ def _lines(state: ReconciliationState, *, with_tables: bool) -> Iterator[str]:
         for step in found.steps:
             known = step.value.missing or f"{plain(step.value.amount, step.unit)} ({step.value.basis})"
             yield f"{step.number:>2}  {step.label} [{step.dataset_name}]: {known}"
-            if step.compared_with:
+            if step.difference:
                 yield f"      {step.status}: {signed(step.difference)} from step {step.compared_with}"
             for each in step.reasons:
                 yield f"      {each.label}: {each.value.missing or f'{signed(each.value.amount)} ({each.value.basis})'}"
         yield from verdict(found)
-        yield from (f"Note by {each.by}: {' '.join(each.text.split())}" for each in found.conclusions)
+        yield from (f"{label}: {contradiction(each)}" for _, label, each in found.values if each.changed)
+        yield from (
+            f"Note on {each.dataset_name} by {each.by}: {' '.join(each.text.split())}" for each in found.conclusions
+        )
     else:
         yield f"No step of {state.figure} is recorded."
     if with_tables:

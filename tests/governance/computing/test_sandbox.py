@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from msgspec.structs import replace
 from pyiceberg import manifest
 from pyiceberg.typedef import Record
 
@@ -79,11 +80,14 @@ def test_each_snapshot_is_read_as_it_was_and_one_that_cannot_be_is_never_empty(l
     late = datetime(2026, 3, 31, 23, 30, tzinfo=UTC)
     money = lake.create("sales.money", pa.table({"net": [Decimal("1" * 30 + ".01")], "paid": [late]}))
 
+    deep = replace(first, schema="eu.north.sales")
+
     def asked(sql, *sources):
         return query(sql, *sources, columns=read_statement(sql).columns)
 
     cases = {
         asked("SELECT sum(amount) FROM sales.orders", first): "60",
+        asked("SELECT sum(amount) FROM eu.north.sales.orders", deep): "60",
         asked("SELECT sum(net) FROM sales.orders", source(orders)): "100",
         asked("SELECT count(*) FROM sales.orders a, sales.orders b", first): "9",
         asked("SELECT sum(b) FROM sales.orders AS o(a, b)", first): "60",
@@ -92,6 +96,7 @@ def test_each_snapshot_is_read_as_it_was_and_one_that_cannot_be_is_never_empty(l
         asked("SELECT sum(amount) FROM sales.thinned", source(thinned)): "50",
         asked("SELECT sum(net) FROM sales.money WHERE paid::date = '2026-03-31'", source(money)): "1" * 30 + ".01",
     }
+    assert read_statement("SELECT count(*) FROM EU.north.sales.orders").tables == (("eu.north.sales", "orders"),)
     refused = {
         asked("SELECT count(*) FROM sales.orders", source(orders, snapshot="7")): "no longer has the snapshot 7",
         asked("SELECT count(*) FROM sales.orders", source(orders, uuid="0" * 32)): "its uuid differs",
@@ -100,7 +105,7 @@ def test_each_snapshot_is_read_as_it_was_and_one_that_cannot_be_is_never_empty(l
     given = dict(zip(cases | refused, answers(lake, cases | refused), strict=True))
     assert {each.sql: said(given[each]) for each in cases} == {each.sql: number for each, number in cases.items()}
     assert [text for each, text in refused.items() if text not in said(given[each])] == []
-    assert [given[each].files[0].count for each in cases] == [1, 2, 1, 1, 1, 1, 2, 1]
+    assert [given[each].files[0].count for each in cases] == [1, 1, 2, 1, 1, 1, 1, 2, 1]
 
 
 def test_the_engine_touches_no_file_changes_nothing_and_quotes_no_row(lake, tmp_path, monkeypatch):
