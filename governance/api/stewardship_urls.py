@@ -36,9 +36,9 @@ urlpatterns = [
     path("rules", rules.RulesView.as_view()),
     path("sources", sources.SourcesView.as_view()),
     path("sources/<slug:source_id>", sources.SourceView.as_view()),
-    path("figures/<figure>/reconciliation", reconciliations.ReconciliationView.as_view()),
-    path("figures/<figure>/computations", reconciliations.ComputationsView.as_view()),
-    path("figures/<figure>/computations/<uuid:computation_id>", reconciliations.ComputationView.as_view()),
-    path("figures/<figure>/conclusions", reconciliations.ConclusionsView.as_view()),
+    path("figures/<str:figure>/reconciliation", reconciliations.ReconciliationView.as_view()),
+    path("figures/<str:figure>/computations", reconciliations.ComputationsView.as_view()),
+    path("figures/<str:figure>/computations/<uuid:computation_id>", reconciliations.ComputationView.as_view()),
+    path("figures/<str:figure>/conclusions", reconciliations.ConclusionsView.as_view()),
     path("policy", policy.PolicyView.as_view()),
 ]

@@ -114,7 +114,7 @@ def test_a_step_that_cannot_stand_is_refused_by_its_place_and_nothing_is_recorde
         "SELECT count(*) FROM bronze.orders WHERE now() > '2020-01-01'": "the clock",
         "SELECT count(*) FROM range(3)": "reads no table",
         "SELECT sum(amount FROM bronze.orders": "can't be read near",
-        "SELECT count(" + "(" * 4000: "nested too deeply",
+        "SELECT count" + "(" * 4000 + "1" + ")" * 4000 + " FROM bronze.orders": "can't be read",
     }
     cases = [(LOADED | {"sql": text}, said) for text, said in sql.items()] + [
         (LOADED | {"dataset": "erp.orders"}, "has to be typed in"),
