@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from audits.assembly import record
 from audits.assembly.incidents import incidents_of
+from audits.assembly.metrics import About, about_measure
 from audits.assembly.quality import quality_evidence
 from audits.assembly.runs import cited, ends_of, reads_of, runs_of, version_ids, versions_of
-from audits.evidence.chain import FORMAT, Chain, Parameters, Policy, Reader, Subject, SubjectColumn
+from audits.evidence.chain import FORMAT, Chain, Parameters, Policy, Reader, Start, Subject, SubjectColumn
 from audits.evidence.conclusions import Evidence
 from audits.findings.judging import judge
 from governance import __version__
@@ -17,6 +18,8 @@ from governance.chain.graph import Graph
 from governance.chain.history import Archive
 from governance.chain.iceberg import tables_shown
 from governance.chain.mappings import Mappings
+from governance.chain.measures import Measure
+from governance.chain.metric_consumers import metrics_reading
 from governance.chain.profiles import consumers_of, named
 from governance.chain.tracing import column_ref, edges_of, hops_of, influence_of, labelled_profiles, mapped_columns
 from governance.chain.values import ColumnHop, Profile
@@ -24,23 +27,26 @@ from governance.chain.walk import walk
 from governance.instants import Instant, moment_of
 
 
-def evidence_for(archive: Archive, subject: Dataset, *, limit: int, since: Instant | None, full: bool) -> Evidence:
-    graph, size = walk(archive, subject, limit=limit, since=since), archive.cut.ledger_size
-    mappings = Mappings(archive)
+def evidence_for(
+    archive: Archive, subject: Dataset | Measure, *, limit: int, since: Instant | None, full: bool
+) -> Evidence:
+    if isinstance(subject, Measure):
+        graph = subject.walk(archive, limit=limit, since=since)
+    else:
+        graph = walk(archive, subject, limit=limit, since=since)
+    mappings, size = Mappings(archive), archive.cut.ledger_size
     datasets = labelled_profiles(archive, graph, mappings)
     runs, policy = runs_of(archive, graph), archive.register.policy
     quality = quality_evidence(archive, graph)
     senders, producers = record.voices_of(archive, graph)
-    columns, hops = _columns(graph, datasets[0], mappings)
+    about = _about(archive, subject, graph, datasets[0], mappings)
     chain = Chain(
         format=FORMAT,
         at=moment_of(archive.cut.at),
         engine=f"custody {__version__}",
         ledger=record.ledger_state(size),
         parameters=Parameters(since=None if since is None else moment_of(since), full=full, version_limit=limit),
-        subject=Subject(
-            kind="dataset", dataset=datasets[0].id, version=next(iter(version_ids(graph.subject.nodes)), None)
-        ),
+        subject=about.subject,
         truncated=graph.truncated,
         datasets=datasets,
         edges=edges_of(graph),
@@ -52,10 +58,10 @@ def evidence_for(archive: Archive, subject: Dataset, *, limit: int, since: Insta
         checks=quality.checks,
         check_log=quality.log,
         measurements=quality.measurements,
-        subject_columns=columns,
-        column_hops=hops,
-        readers=tuple(_readers(archive, subject, limit)),
-        consumers=tuple(consumers_of(archive, graph.subject.dataset)),
+        subject_columns=about.columns,
+        column_hops=about.hops,
+        readers=about.readers,
+        consumers=about.consumers,
         senders=senders,
         producers=producers,
         holes=tuple(record.holes_of(archive, graph)),
@@ -67,6 +73,17 @@ def evidence_for(archive: Archive, subject: Dataset, *, limit: int, since: Insta
         ),
     )
     return judge(chain)
+
+
+def _about(archive: Archive, subject: Dataset | Measure, graph: Graph, first: Profile, mappings: Mappings) -> About:
+    starts = tuple(
+        Start(dataset=each.dataset.id, version=next(iter(version_ids(each.nodes)), None)) for each in graph.starts
+    )
+    shown = Subject(kind="dataset", dataset=first.id, version=starts[0].version, starts=starts)
+    if isinstance(subject, Measure):
+        return about_measure(archive, subject, shown, graph, mappings)
+    consumers = (*consumers_of(archive, subject), *metrics_reading(archive, [subject]))
+    return About(shown, *_columns(graph, first, mappings), consumers, tuple(_readers(archive, subject, graph.limit)))
 
 
 def _columns(
@@ -86,6 +103,7 @@ def _columns(
                 sources=tuple(influence_of(each, trace.influence[each]) for each in sources),
                 inferred=any(hop.source.basis == "inferred" for hop in trace.hops),
                 gaps=tuple(map(column_ref, trace.gaps)),
+                dataset=subject.id,
             )
         )
     return tuple(columns), hops_of(every)

@@ -18,7 +18,7 @@ def abridge(chain: Chain, exceptions: Set[str]) -> tuple[Chain, tuple[Summary, .
     for version in chain.versions:
         by_dataset[version.dataset].append(version)
     listed = {each.id for versions in by_dataset.values() for each in versions[-LISTED_EARLIER_WRITES - 1 :]}
-    listed |= _with_inputs(chain, {chain.subject.version or ""}) | exceptions
+    listed |= _with_inputs(chain, {each.version or "" for each in chain.subject.starts}) | exceptions
     groups: dict[tuple[str, Named | None], list[Version]] = defaultdict(list)
     for version in chain.versions:
         if version.id not in listed:
@@ -62,7 +62,7 @@ def _with_inputs(chain: Chain, versions: set[str]) -> set[str]:
     for read in chain.reads:
         if read.dataset != read.into:
             inputs[read.into_version or read.into] += read.versions[:1] or [read.dataset]
-    level = {*versions, chain.subject.dataset}
+    level = {*versions, *(each.dataset for each in chain.subject.starts)}
     while level:
         versions = versions | level
         level = {each for version in level for each in inputs[version]} - versions

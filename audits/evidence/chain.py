@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+from governance.chain.metric_values import Drift, FigureProfile, MetricProfile
 from governance.chain.values import ColumnHop, ColumnRef, Consumer, Edge, IcebergTable, Influence, Profile, Snapshot
 from governance.provenance.values import Authorship, Basis, Entries, Named, Shown
 
@@ -22,10 +23,35 @@ class Parameters(Shown, frozen=True, kw_only=True):
     version_limit: int
 
 
-class Subject(Shown, frozen=True, kw_only=True):
-    kind: Literal["dataset"]
+class Start(Shown, frozen=True, kw_only=True):
+    """A dataset at which the walk began."""
+
     dataset: str
     version: str | None
+
+
+class Period(Shown, frozen=True, kw_only=True):
+    start: datetime
+    end: datetime
+
+
+class Subject(Shown, frozen=True, kw_only=True):
+    kind: Literal["dataset", "metric", "figure"]
+    dataset: str
+    version: str | None
+    """These two are the first of the `starts`."""
+
+    starts: tuple[Start, ...]
+    metric: MetricProfile | None = None
+    """With the definition at a figure's publication."""
+
+    figure: FigureProfile | None = None
+    watched: Period | None = None
+    """In which the definition and its columns were looked at for changes."""
+
+    drifts: tuple[Drift, ...] = ()
+    unwatched: tuple[str, ...] = ()
+    """The datasets behind those columns of which no schema is known from the period's start."""
 
 
 class RunRef(Shown, frozen=True, kw_only=True):
@@ -152,6 +178,10 @@ class SubjectColumn(Shown, frozen=True, kw_only=True):
     inferred: bool
     """Some hop was worked out from SQL."""
     gaps: tuple[ColumnRef, ...]
+    dataset: str | None = None
+    influence: Literal["direct", "indirect"] = "direct"
+    missing: bool = False
+    """A metric names it, and the dataset's schema lacks it."""
 
 
 class Reader(Named, frozen=True, kw_only=True):

@@ -12,6 +12,7 @@ LONGEST_NAME = 200
 class Lookup:
     def __init__(self, chain: Chain) -> None:
         self.datasets = {each.id: each for each in chain.datasets}
+        self._subject = chain.subject
         self.versions = {each.id: each for each in chain.versions}
         self._runs = {(each.run_id, each.job): each for each in chain.runs}
         self._uses = Counter(shorten_name(each.name, LONGEST_NAME) for each in chain.datasets)
@@ -25,6 +26,11 @@ class Lookup:
             return name or "(no name)"
         apart = f", {dataset.id[:6]}" if self._full_uses[name, dataset.namespace] > 1 else ""
         return f"{name} ({shorten_name(dataset.namespace, LONGEST_NAME)}{apart})"
+
+    @property
+    def subject_name(self) -> str:
+        measure = self._subject.figure or self._subject.metric
+        return shorten_name(measure.name, LONGEST_NAME) if measure else self.name(self._subject.dataset)
 
     def writer(self, version: Version) -> Run | None:
         return self._runs[version.run_id, version.job] if version.run_id and version.job else None

@@ -3,6 +3,6 @@
 To add one, declare it with `@rule` in a module here, list a new module below, and raise `RULES_VERSION`.
 """
 
-from audits.findings import history, labels, origins, quality, record, snapshots, stewardship, unevaluated
+from audits.findings import history, labels, metrics, origins, quality, record, snapshots, stewardship, unevaluated
 
-__all__ = ["history", "labels", "origins", "quality", "record", "snapshots", "stewardship", "unevaluated"]
+__all__ = ["history", "labels", "metrics", "origins", "quality", "record", "snapshots", "stewardship", "unevaluated"]

@@ -89,10 +89,13 @@ def _coverage(chain: Chain) -> Coverage:
     def share(cases: list[bool]) -> Fraction:
         return Fraction(part=sum(cases), whole=len(cases))
 
-    checked = checked_versions(chain)
+    checked, reads = checked_versions(chain), (each for each in chain.reads if each.match != "previous")
+    figure, starts = chain.subject.figure, {each.dataset for each in chain.subject.starts}
+    # The pin of a table behind a view is among the reads.
+    pins = [each.status == "pinned" for each in figure.pins if each.dataset in starts] if figure else []
     return Coverage(
         datasets_owned=share([bool(each.owners) for each in chain.datasets]),
-        inputs_pinned=share([each.match == "declared" for each in chain.reads if each.match != "previous"]),
+        inputs_pinned=share([*pins, *(each.match in ("declared", "pinned") for each in reads)]),
         versions_checked=share([each.id in checked for each in checkable(chain)]),
         columns_traced=share([bool(each.sources) and not each.gaps for each in chain.subject_columns]),
     )

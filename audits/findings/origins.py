@@ -45,10 +45,15 @@ def chain_truncated(chain: Chain) -> Iterator[Gap]:
     "low",
     "An input's version was matched by time alone",
     advice="Have the reading job report the version or snapshot that it read.",
-    applies=lambda chain: any(read.match in ("time", "declared") or read.declared_version for read in chain.reads),
+    applies=lambda chain: (
+        chain.subject.figure or any(read.match in ("time", "declared") or read.declared_version for read in chain.reads)
+    ),
 )
 def inferred_input(chain: Chain) -> Iterator[Gap]:
-    lookup = Lookup(chain)
+    lookup, figure = Lookup(chain), chain.subject.figure
+    for pin in figure.pins if figure else ():
+        if figure and pin.version and pin.status != "pinned" and pin.dataset in lookup.datasets:
+            yield Gap(pin.dataset, "The figure pins no version of it that is on record.", figure.entries)
     for read in chain.reads:
         reader = f"{quoted(lookup.name(read.into))} at {when(read.time)}"
         if read.declared_version and read.match == "time":
@@ -103,7 +108,7 @@ def _limited_reads(chain: Chain) -> Iterator[tuple[Read, Version | None]]:
     for read in chain.reads:
         if read.dataset != read.into and lookup.datasets[read.dataset].detail("freshness"):
             versions = [lookup.versions[each] for each in read.versions]
-            is_known = read.match == "declared" or not read.declared_version
+            is_known = read.match in ("declared", "pinned") or not read.declared_version
             is_dated = is_known and versions and all(each.kind == "write" for each in versions)
             yield read, versions[0] if is_dated else None
 

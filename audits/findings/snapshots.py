@@ -43,6 +43,7 @@ def _read_or_pinned(chain: Chain) -> list[Version]:
     """Expiry of an ancestor takes nothing from the snapshot that holds its rows."""
     kept = {each for read in chain.reads if read.match == "previous" for each in read.versions}
     read = {each for read in chain.reads if read.match != "previous" for each in read.versions}
+    read.update(each.version for each in chain.subject.starts if each.version)
     return [each for each in chain.versions if each.snapshot and (each.id in read or each.id not in kept)]
 
 

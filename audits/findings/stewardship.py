@@ -11,10 +11,16 @@ from audits.findings.registry import Gap, rule
 @rule(
     "no-owner",
     "high",
-    "A dataset has no recorded owner",
+    "No owner is recorded",
     advice="Have a compliance officer assign an accountable owner in the admin.",
 )
 def no_owner(chain: Chain) -> Iterator[Gap]:
+    if metric := chain.subject.metric:
+        if not metric.owners:
+            yield Gap(None, f"The metric {quoted(metric.name)} has none.", metric.definition.entries)
+        elif all(each.party and each.party.has_left for each in metric.owners):
+            for each in metric.owners:
+                yield Gap(None, f"The metric's owner {quoted(each.name)} has left.", each.entries)
     for dataset in chain.datasets:
         if not dataset.owners:
             yield Gap(dataset.id, "", dataset.entries)

@@ -13,7 +13,5 @@ UNEVALUATED: tuple[tuple[str, str, Status, str], ...] = (
     ("no-lawful-basis", "Personal data has no recorded basis", "not evaluated", _NO_ACTIVITY),
     ("retention-exceeded", "Data is kept past its period", "not evaluated", "No retention period is declared."),
     ("erasure-incomplete", "An erasure case is open", "not evaluated", "No erasure case is recorded."),
-    ("schema-drift", "A figure's column was dropped or retyped", "not applicable", _NO_FIGURE),
-    ("column-gap", "A figure's column has no path to a source", "not applicable", _NO_FIGURE),
     ("unreconciled", "A reconciliation step differs", "not applicable", _NO_FIGURE),
 )

@@ -13,6 +13,9 @@ WITHDRAWN = has_no_facts("report.withdrawn")
 class Issued(msgspec.Struct):
     report: str
     dataset: str
+    """For a metric or a figure, the first of its datasets."""
+    metric: str | None
+    figure: str | None
     at: str
     checkpoint: str
     sha256: str

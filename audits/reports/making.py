@@ -19,7 +19,7 @@ from audits.reports.requests import Question, question_of
 from governance.access.models import Account
 from governance.chain.cut import Cut
 from governance.chain.history import Archive
-from governance.chain.subjects import find_subject
+from governance.chain.measures import find_any
 from governance.instants import stamp
 from governance.jobs.leases import held
 from governance.ledger.append import Actor, ledger_lock
@@ -46,7 +46,7 @@ def make(report: Report) -> None:
 
     def gather() -> Evidence:
         archive = Archive(Cut(question.at, report.ledger_size))
-        subject = find_subject(archive, question.subject, question.namespace)
+        subject = find_any(archive, question.kind, question.subject, question.namespace)
         limit = settings.CUSTODY_MAX_VERSIONS
         return evidence_for(archive, subject, limit=limit, since=question.since, full=question.full)
 
@@ -68,6 +68,8 @@ def make(report: Report) -> None:
             issued = Issued(
                 report=str(report.id),
                 dataset=evidence.subject.dataset,
+                metric=evidence.subject.metric.name if evidence.subject.metric else None,
+                figure=evidence.subject.figure.id if evidence.subject.figure else None,
                 at=stamp(question.at),
                 checkpoint=evidence.ledger.checkpoint,
                 sha256=digest,

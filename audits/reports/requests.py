@@ -14,6 +14,7 @@ from audits.reports.models import Report
 from governance.access.permissions import AS_USER, Permission, permissions_of, require
 from governance.chain.cut import Cut
 from governance.chain.history import Archive
+from governance.chain.measures import Kind, find_measure
 from governance.chain.subjects import find_name
 from governance.errors import BusyError, ConflictError, DeniedError, RefusalError, UsageError
 from governance.instants import Instant
@@ -27,6 +28,7 @@ MAX_PURPOSE = 1000
 class Question(msgspec.Struct, frozen=True, kw_only=True):
     """Stored with the request, so a new field needs a default."""
 
+    kind: Kind = "dataset"
     subject: str
     namespace: str | None = None
     at: Instant
@@ -70,11 +72,19 @@ def request_report(actor: Actor, question: Question, ledger_size: int, file_form
     if waiting.count() >= settings.CUSTODY_MAX_WAITING_REPORTS:
         raise BusyError("Too many of your reports are waiting (CUSTODY_MAX_WAITING_REPORTS). Is a worker running?")
     cut = Cut(question.at, ledger_size)
-    namespace, subject = read_facts(ledger_size, lambda: find_name(Archive(cut), question.subject, question.namespace))
+    namespace, subject = read_facts(ledger_size, lambda: _as_recorded(Archive(cut), question))
     stored = msgspec.json.encode(msgspec.structs.replace(question, subject=subject, namespace=namespace))
     return Report.objects.create(
         requester_id=actor.id, via=actor.via, format=file_format, ledger_size=ledger_size, question=stored
     )
+
+
+def _as_recorded(archive: Archive, question: Question) -> tuple[str | None, str]:
+    if question.kind == "dataset":
+        return find_name(archive, question.subject, question.namespace)
+    measure = find_measure(archive, question.kind, question.subject)
+    measure.sources(archive)  # refuses a metric that has none
+    return None, measure.name
 
 
 def open_report(report: Report) -> IO[bytes]:

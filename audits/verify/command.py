@@ -70,7 +70,16 @@ def _summary(gist: Gist) -> Iterator[str]:
     """From the evidence, since only the seal vouches for the pages."""
     names = {each.id: f"{shorten(each.name, 200)} ({shorten(each.namespace, 200)})" for each in gist.datasets}
     yield ""
-    yield f"Subject: {names.get(gist.subject.dataset, 'unknown')}"
+    metric, figure = gist.subject.metric, gist.subject.figure
+    if metric and figure:
+        yield f"Subject: the figure {shorten(figure.name, 200)}, of the metric {shorten(metric.name, 200)}"
+        period = f"{figure.period_start} to {figure.period_end}" + f" ({figure.filters})" * bool(figure.filters)
+        amount = f"{figure.value} {figure.unit}".strip()
+        yield shorten(f"Declared value: {amount}, for {period}, published in {figure.published_in}", 3000)
+    elif metric:
+        yield f"Subject: the metric {shorten(metric.name, 200)}"
+    else:
+        yield f"Subject: {names.get(gist.subject.dataset, 'unknown')}"
     yield f"As of {gist.at}, at ledger size {gist.ledger.size}: {counted(len(gist.findings), 'finding')}"
     groups: dict[tuple[str, str], list[str | None]] = {}
     for each in gist.findings:

@@ -25,8 +25,24 @@ class _Ledger(msgspec.Struct):
     checkpoint: str
 
 
+class _Metric(msgspec.Struct):
+    name: str
+
+
+class _Figure(msgspec.Struct):
+    name: str
+    value: str
+    unit: str
+    period_start: str
+    period_end: str
+    filters: str
+    published_in: str
+
+
 class _Subject(msgspec.Struct):
     dataset: str
+    metric: _Metric | None = None
+    figure: _Figure | None = None
 
 
 class _Finding(msgspec.Struct):

@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from governance.admin.gate import actor_of
 from governance.chain.datasets import EVER
 from governance.chain.history import Archive, History
+from governance.chain.metric_consumers import metrics_reading
 from governance.chain.profiles import consumers_of, overview, profiles
 from governance.chain.quality_history import quality_history
 from governance.chain.values import Profile
@@ -87,7 +88,7 @@ def dataset_context(request: HttpRequest, archive: Archive, row: Dataset) -> dic
         "readers": neighbours.filter(id__in=Feed.objects.filter(source=row.id).values("dataset"))[:MOST_SHOWN],
         "quality": quality_history(archive, dataset, limit=_LATEST_VERSIONS),
         "snapshots": sorted(shown.snapshots, key=lambda each: each.is_unexplained)[::-1][:MOST_SHOWN],
-        "consumers": consumers_of(archive, dataset),
+        "consumers": [*consumers_of(archive, dataset), *metrics_reading(archive, [dataset])],
         "names": list(_names(history, shown)),
         "unentitled": [
             (moment_of(note.time), register.name_of(Hand(actor=note.sender))[0], claim)

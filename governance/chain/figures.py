@@ -34,8 +34,7 @@ def walk_of_figure(archive: Archive, figure: Figure, *, limit: int, since: Insta
 
 def reading_time(archive: Archive, figure: Figure) -> Instant:
     """Its publication; or the cut, while the day of publication isn't over."""
-    earliest = figure.start_of(figure.published.date()) if figure.day_only else figure.time
-    if archive.cut.at < earliest:
+    if archive.cut.at < figure.earliest:
         raise UsageError(f"{in_quotes(figure.name)} was published after that time, on {figure.published.date()}.")
     return min(figure.time, archive.cut.at)
 
@@ -46,12 +45,12 @@ def sources_of(archive: Archive, metric: MetricHistory, time: Instant) -> dict[D
         raise UsageError(f"The manifest tells no dataset of {in_quotes(metric.name)}. Define it by hand.")
     found: dict[Dataset, list[Source]] = {}
     for each in definition.metric.sources:
-        found.setdefault(_meant(archive, each.dataset, each.named_at, definition.since), []).append(each)
+        found.setdefault(meant_by(archive, each.dataset, each.named_at, definition.since), []).append(each)
     return found
 
 
 def pins_of(archive: Archive, figure: Figure) -> dict[Dataset, Pin]:
-    return {_meant(archive, each.dataset, each.named_at, figure.time): each for each in figure.pins}
+    return {meant_by(archive, each.dataset, each.named_at, figure.time): each for each in figure.pins}
 
 
 def reads_to_pin(archive: Archive, metric: MetricHistory, time: Instant) -> list[Read]:
@@ -72,7 +71,7 @@ def pinned_write(timeline: Timeline, pin: Pin, time: Instant) -> Write | None:
     return next((each for each in reversed(found) if each.time <= time), found[0] if found else None)
 
 
-def _meant(archive: Archive, name: Name, named_at: datetime | None, otherwise: Instant) -> Dataset:
+def meant_by(archive: Archive, name: Name, named_at: datetime | None, otherwise: Instant) -> Dataset:
     archive.facts.names.setdefault(name.key, name)  # every other entry that names it may have been redacted
     archive.identity.load([name.key])
     return archive.locate(name.key, instant_of(named_at) if named_at else otherwise)

@@ -43,6 +43,18 @@ def follow_columns(
             yield Followed(column, direct, trace, is_missing)
 
 
+def merged(followed: Iterable[Followed]) -> ColumnTrace:
+    every = ColumnTrace()
+    for trace in (each.trace for each in followed):
+        for column, direct in trace.influence.items():
+            every.reach(column, direct)
+        for hop, entries in trace.hops.items():
+            every.hops.setdefault(hop, set()).update(entries)
+        every.origins |= trace.origins
+        every.gaps |= trace.gaps
+    return every
+
+
 def drifts_of(archive: Archive, columns: Iterable[Column], after: Instant, until: Instant) -> Iterator[Drift]:
     """Each source is compared only with itself, since engines spell types differently."""
     by_dataset: dict[Dataset, dict[str, None]] = {}

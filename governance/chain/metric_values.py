@@ -15,6 +15,11 @@ class MetricSource(Named, frozen=True, kw_only=True):
     columns: tuple[str, ...]
     row_columns: tuple[str, ...]
 
+    @property
+    def phrase(self) -> str:
+        rows = f"rows by {', '.join(self.row_columns)}" * bool(self.row_columns)
+        return "; ".join(filter(None, (", ".join(self.columns), rows))) or "no column is named"
+
 
 class MetricDefinition(Shown, frozen=True, kw_only=True):
     title: str
@@ -150,6 +155,15 @@ class FigureProfile(FigureSummary, frozen=True, kw_only=True):
     history: tuple[Correction, ...]
     basis: Basis
     entries: Entries
+
+
+class MetricOverview(MetricProfile, frozen=True, kw_only=True):
+    figures: tuple[FigureSummary, ...]
+
+
+class FigureOverview(FigureProfile, frozen=True, kw_only=True):
+    defined_as: MetricProfile
+    """With the definition at publication."""
 
 
 class Drift(Shown, frozen=True, kw_only=True):

@@ -1,7 +1,7 @@
 """The structural questions: what feeds this, and what does it feed?"""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec.structs import replace
@@ -14,9 +14,10 @@ from governance.chain.graph import Graph
 from governance.chain.history import Archive
 from governance.chain.labels import with_suggestions
 from governance.chain.mappings import Mappings, spelling
+from governance.chain.metric_consumers import metrics_reading
 from governance.chain.profiles import consumers_of, named, overview, profiles
 from governance.chain.quality_history import quality_history
-from governance.chain.values import ColumnHop, ColumnRef, Edge, Influence, Overview, Profile, Trace
+from governance.chain.values import ColumnHop, ColumnRef, Consumer, Edge, Influence, Overview, Profile, Trace
 from governance.chain.walk import walk
 from governance.errors import UsageError
 from governance.lineage.names import Name
@@ -43,12 +44,23 @@ def trace(archive: Archive, subject: Dataset, *, limit: int, down: bool = False,
         direction="downstream" if down else "upstream",
         datasets=shown,
         edges=edges_of(found),
-        consumers=tuple(each for reached in found.datasets if down for each in consumers_of(archive, reached)),
+        consumers=tuple(_consumers(archive, found, None if column is None else followed)) if down else (),
         columns=tuple(influence_of(each, direct) for each, direct in followed.influence.items()),
         column_hops=hops_of(followed),
         column_gaps=tuple(map(column_ref, followed.gaps)),
         truncated=found.truncated,
     )
+
+
+def _consumers(archive: Archive, found: Graph | Reach, followed: ColumnTrace | None) -> Iterator[Consumer]:
+    """Where a column is followed, a metric that names only other columns is none."""
+    yield from (each for reached in found.datasets for each in consumers_of(archive, reached))
+    reached: dict[str, set[str]] = defaultdict(set)
+    for column in followed.influence if followed else ():
+        reached[column.dataset.id].add(column.name)
+    for metric in metrics_reading(archive, found.datasets):
+        if not (followed and metric.columns) or any(spelling(each, reached[metric.dataset]) for each in metric.columns):
+            yield metric
 
 
 def show(archive: Archive, subject: Dataset, *, limit: int) -> Overview:

@@ -218,7 +218,7 @@ class Edge(Shown, frozen=True, kw_only=True):
 
 
 class Consumer(Shown, frozen=True, kw_only=True):
-    """A dashboard, model or application that is no dataset."""
+    """A dashboard, model, application or metric that is no dataset."""
 
     dataset: str
     name: str
@@ -227,6 +227,8 @@ class Consumer(Shown, frozen=True, kw_only=True):
     owners: tuple[str, ...]
     basis: Basis
     entries: Entries
+    columns: tuple[str, ...] = ()
+    """Those that a metric names."""
 
 
 class ColumnRef(Shown, frozen=True, kw_only=True):
@@ -259,3 +261,12 @@ class Trace(Shown, frozen=True, kw_only=True):
     column_hops: tuple[ColumnHop, ...]
     column_gaps: tuple[ColumnRef, ...]
     truncated: bool
+
+
+class MeasureTrace(Trace, frozen=True, kw_only=True):
+    """Of a metric or a figure. Its `subject` is the first of its `starts`."""
+
+    metric: str
+    figure: str | None
+    starts: tuple[str, ...]
+    start_columns: tuple[Influence, ...]

@@ -15,7 +15,7 @@ from django.db import DatabaseError, IntegrityError, InterfaceError, Programming
 from governance.chain.cut import Cut
 from governance.chain.datasets import Dataset
 from governance.chain.history import Archive
-from governance.chain.subjects import find_subject
+from governance.chain.measures import Kind, Measure, find_any, one_subject
 from governance.errors import RefusalError
 from governance.instants import Instant, read_moment
 from governance.ledger.projector import read_facts
@@ -53,11 +53,13 @@ class CustodyCommand(BaseCommand):
 
 
 class SubjectCommand(CustodyCommand):
-    """A question about one dataset, under a cut."""
+    """A question about one dataset, metric or figure, under a cut."""
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("subject", help="a dataset's name, as it was sent")
+        parser.add_argument("subject", nargs="?", help="a dataset's name, as it was sent")
         parser.add_argument("--namespace", help="needed where the name is in more than one")
+        parser.add_argument("--metric", metavar="NAME", help="ask about a metric instead")
+        parser.add_argument("--figure", metavar="NAME", help="ask about a pinned figure instead")
         parser.add_argument(
             "--at",
             type=moment(end_of_day=True),
@@ -66,14 +68,19 @@ class SubjectCommand(CustodyCommand):
         )
         parser.add_argument("--ledger-size", type=int, metavar="N", help="use only the ledger's first N entries")
 
-    def answer(self, options: dict[str, Any], question: Callable[[Archive, Dataset], T]) -> T:
+    def answer(self, options: dict[str, Any], question: Callable[[Archive, Dataset | Measure], T]) -> T:
+        kind, name = subject_in(options)
         cut = Cut.of(options["at"], options["ledger_size"])
 
         def ask() -> T:
             archive = Archive(cut)
-            return question(archive, find_subject(archive, options["subject"], options["namespace"]))
+            return question(archive, find_any(archive, kind, name, options["namespace"]))
 
         return read_facts(cut.ledger_size, ask)
+
+
+def subject_in(options: dict[str, Any]) -> tuple[Kind, str]:
+    return one_subject(options["subject"], options["namespace"], options["metric"], options["figure"])
 
 
 def moment(*, end_of_day: bool) -> Callable[[str], Instant]:

@@ -5,7 +5,16 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 
-from governance.chain.values import CheckResult, ColumnRef, MetricValue, Overview, Profile, Snapshot, Trace
+from governance.chain.values import (
+    CheckResult,
+    ColumnRef,
+    MeasureTrace,
+    MetricValue,
+    Overview,
+    Profile,
+    Snapshot,
+    Trace,
+)
 from governance.provenance.values import Named
 from governance.provenance.vocabulary import BUSINESS_RULES, DETAILS
 
@@ -27,31 +36,31 @@ def overview_lines(dataset: Overview) -> Iterator[str]:
         "Catalog": [dataset.catalog] if dataset.catalog else [],
         "Origin": [f"{dataset.origin.system} ({dataset.origin.basis})"] if dataset.origin else [],
         "Owners": [
-            f"{each.name} ({each.basis}{' by a reader' * each.named_by_reader} since {_when(each.since)})"
+            f"{each.name} ({each.basis}{' by a reader' * each.named_by_reader} since {when(each.since)})"
             for each in dataset.owners
         ]
         or ["unknown"],
-        "Stewards": [f"{each.name} ({each.role} since {_when(each.since)})" for each in dataset.stewards],
+        "Stewards": [f"{each.name} ({each.role} since {when(each.since)})" for each in dataset.stewards],
         "Personal data": [
             f"{each.column or 'whole dataset'}: {each.level} ({'suggested by lineage' if each.path else each.basis})"
             for each in dataset.classifications
         ]
         or ["none declared"],
-        "Review due": [_when(dataset.review.due)] if dataset.review else [],
+        "Review due": [when(dataset.review.due)] if dataset.review else [],
         "Business rules": [
             f"{DETAILS[each]}: {dataset.detail(each)}" for each in BUSINESS_RULES if dataset.detail(each)
         ],
         "Columns": [f"{each.name} {each.type}".strip() for each in dataset.columns],
         "Versions": [f"{dataset.version_count:,}" if latest else "none recorded"],
         "Latest version": [
-            f"{_when(latest.time)} by {f'{latest.job.name}, run {latest.run_id}' if latest.job else 'no recorded run'}"
+            f"{when(latest.time)} by {f'{latest.job.name}, run {latest.run_id}' if latest.job else 'no recorded run'}"
         ]
         if latest
         else [],
         "Iceberg table": [
             f"{each.uuid or 'with no uuid'} at {each.location}" + " (dropped)" * each.dropped for each in dataset.tables
         ],
-        "Checks": [f"{_of_column(each)}: {each.result} ({each.basis} {_when(each.time)})" for each in dataset.checks],
+        "Checks": [f"{_of_column(each)}: {each.result} ({each.basis} {when(each.time)})" for each in dataset.checks],
         "Measurements": [f"{_of_column(each)}: {each.value} ({each.basis})" for each in dataset.measurements],
         "Snapshots": list(map(_snapshot, dataset.snapshots)),
         "Notes": [
@@ -61,6 +70,10 @@ def overview_lines(dataset: Overview) -> Iterator[str]:
         ],
         "Perhaps the same": [f"{_full(each)}: {each.reason.replace('-', ' ')}" for each in dataset.lookalikes],
     }
+    yield from labelled(fields)
+
+
+def labelled(fields: Mapping[str, Sequence[str]]) -> Iterator[str]:
     for label, values in fields.items():
         for number, value in enumerate(values):
             yield f"  {'' if number else label:<18}{value}"
@@ -74,7 +87,15 @@ def _snapshot(each: Snapshot) -> str:
 
 def trace_lines(trace: Trace) -> Iterator[str]:
     datasets = {each.id: each for each in trace.datasets}
-    yield from _column_lines(trace, datasets) if trace.columns else _dataset_lines(trace, datasets)
+    if isinstance(trace, MeasureTrace):
+        yield from _dataset_lines(trace, datasets)
+        for each in trace.start_columns:
+            yield ""
+            yield from _column_lines(trace, datasets, each)
+    else:
+        yield from (
+            _column_lines(trace, datasets, trace.columns[0]) if trace.columns else _dataset_lines(trace, datasets)
+        )
     if trace.truncated:
         yield "The trace was cut short at its limit (CUSTODY_MAX_VERSIONS)."
 
@@ -89,10 +110,13 @@ def _dataset_lines(trace: Trace, datasets: Mapping[str, Profile]) -> Iterator[st
     for number, consumer in enumerate(trace.consumers):
         labels[str(number)] = f"{consumer.name} [{consumer.type or 'consumer'}]"
         branches[consumer.dataset].append((str(number), ""))
-    return _tree(trace.subject, branches, labels.__getitem__)
+    if isinstance(trace, MeasureTrace):
+        labels[""] = f"{trace.figure} [figure of {trace.metric}]" if trace.figure else f"{trace.metric} [metric]"
+        branches[""] = [(each, "") for each in trace.starts]
+    return _tree("" if "" in labels else trace.subject, branches, labels.__getitem__)
 
 
-def _column_lines(trace: Trace, datasets: Mapping[str, Profile]) -> Iterator[str]:
+def _column_lines(trace: Trace, datasets: Mapping[str, Profile], start: ColumnRef) -> Iterator[str]:
     branches: dict[ColumnRef, list[tuple[ColumnRef, str]]] = defaultdict(list)
     for hop in trace.column_hops:
         near, far = (hop.target, hop.source) if trace.direction == "upstream" else (hop.source, hop.target)
@@ -102,9 +126,14 @@ def _column_lines(trace: Trace, datasets: Mapping[str, Profile]) -> Iterator[str
 
     def label(column: ColumnRef) -> str:
         gap = "  [gap: not traced from here]" * (column in gaps)
-        return f"{datasets[column.dataset].name} / {column.column}{gap}"
+        metrics = (
+            f"  [metric {each.name}]"
+            for each in trace.consumers
+            if each.dataset == column.dataset and column.column.casefold() in map(str.casefold, each.columns)
+        )
+        return f"{datasets[column.dataset].name} / {column.column}{''.join(metrics)}{gap}"
 
-    return _tree(ColumnRef(dataset=trace.subject, column=trace.columns[0].column), branches, label)
+    return _tree(ColumnRef(dataset=start.dataset, column=start.column), branches, label)
 
 
 def _tree(root: K, branches: Mapping[K, list[tuple[K, str]]], label: Callable[[K], str]) -> Iterator[str]:
@@ -129,5 +158,5 @@ def _full(name: Named) -> str:
     return f"{name.name} ({name.namespace})"
 
 
-def _when(moment: datetime) -> str:
+def when(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M:%S} UTC"

@@ -123,6 +123,11 @@ class Figure(Body, frozen=True, kw_only=True):
     def time(self) -> Instant:
         return instant_of(self.published)
 
+    @property
+    def earliest(self) -> Instant:
+        """At which it may have been published."""
+        return self.start_of(self.published.date()) if self.day_only else self.time
+
     def start_of(self, day: date) -> Instant:
         return instant_of(datetime.combine(day, time.min, self.published.tzinfo))
 

@@ -83,6 +83,20 @@ def all_metrics(register: Register) -> list[MetricHistory]:
     return [each for each in found if each.definitions]
 
 
+def all_figures(register: Register) -> list[Registered[Figure]]:
+    """As last corrected, the latest publication first."""
+    latest = (versions[-1] for versions in register.figures.values())
+    return sorted(latest, key=lambda each: (-each.value.time, each.value.name))
+
+
+def figures_of(register: Register, metric: MetricHistory, at: Instant) -> list[Registered[Figure]]:
+    """Those that were published by then."""
+    key = metric_key(metric.name)
+    return [
+        each for each in all_figures(register) if metric_key(each.value.metric) == key and each.value.earliest <= at
+    ]
+
+
 def find_metric(register: Register, name: str) -> MetricHistory:
     if not (found := MetricHistory(register, name.strip())).exists:
         _refuse("metric", name, [each.name for each in all_metrics(register)])

@@ -1,5 +1,7 @@
 """Recording a figure that was published, and correcting it."""
 
+import re
+from calendar import monthrange
 from datetime import UTC, date, datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
@@ -22,6 +24,7 @@ from governance.stewardship.recording import checked_reason, checked_text, draft
 from governance.text import in_quotes
 
 _FIRST_DAY = date(1970, 1, 2)
+_MONTHS = re.compile(r"(?P<year>[0-9]{4})(?:-(?P<month>[0-9]{2})|[- ]?[Qq](?P<quarter>[1-4]))?")
 
 
 def record_figure(actor: Actor, figure: Figure, *, otherwise: Otherwise = "unknown", seen: int | None = None) -> Figure:
@@ -68,6 +71,21 @@ def checked_figure(archive: Archive, figure: Figure) -> Figure:
         published_in=checked_text("The place of publication", figure.published_in, required=True),
         reason=checked_text("The reason", figure.reason, most=2000),
     )
+
+
+def read_period(text: str) -> tuple[date, date]:
+    """Its first and last day. A quarter is the calendar's."""
+    first, dots, last = (each.strip() for each in text.partition(".."))
+    try:
+        if dots or not (found := _MONTHS.fullmatch(first)):
+            return date.fromisoformat(first), date.fromisoformat(last if dots else first)
+        year, end = int(found["year"]), int(found["month"] or 3 * int(found["quarter"] or 4))
+        start = end if found["month"] else end - 2 if found["quarter"] else 1
+        return date(year, start, 1), date(year, end, monthrange(year, end)[1])
+    except ValueError:
+        raise UsageError(
+            f"{in_quotes(text)} is no period. Write 2026, 2026-Q3, 2026-09, 2026-09-30 or 2026-07-01..2026-09-30."
+        ) from None
 
 
 def read_published(text: str) -> tuple[datetime, bool]:

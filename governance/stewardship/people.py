@@ -65,6 +65,16 @@ def parties_called(text: str, parties: Iterable[Party]) -> list[Party]:
     ]
 
 
+def party_called(register: Register, text: str) -> str:
+    """The id of the one person or team that is meant."""
+    found = parties_called(text, latest_parties(register).values())
+    if len(found) != 1:
+        problem = "Several people or teams are" if found else "No person or team is"
+        ids = f" Give one of their ids: {', '.join(each.id for each in found)}." * bool(found)
+        raise UsageError(f"{problem} called {in_quotes(text)}.{ids}")
+    return found[0].id
+
+
 def checked_party(party: Party, parties: Mapping[str, Party]) -> Party:
     if party.kind not in ("person", "team"):
         raise UsageError("The kind must be person or team.")

@@ -21,7 +21,7 @@ def commit(number, time, operation="append", *, added=1, total=None, parent="pre
     }
 
 
-def import_table(home, name, *snapshots, log=None, uuid="a", updated=None, **more):
+def import_table(home, name, *snapshots, log=None, uuid="a", updated=None, namespace=NAMESPACE, **more):
     """`log` lists when each snapshot became current, as (time, id)."""
     changes = [(each["timestamp-ms"], each["snapshot-id"]) for each in snapshots]
     changes = changes if log is None else [(milliseconds(time), number) for time, number in log]
@@ -34,5 +34,5 @@ def import_table(home, name, *snapshots, log=None, uuid="a", updated=None, **mor
         "snapshot-log": [{"timestamp-ms": time, "snapshot-id": number} for time, number in changes],
     }
     return home.run(
-        "import", "iceberg", home.file(json.dumps(document | more), ".json"), "--namespace", NAMESPACE, "--name", name
+        "import", "iceberg", home.file(json.dumps(document | more), ".json"), "--namespace", namespace, "--name", name
     )

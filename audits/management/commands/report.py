@@ -15,7 +15,7 @@ from governance.access.actors import command_actor
 from governance.chain.cut import Cut
 from governance.errors import RefusalError, UsageError
 from governance.files import writing_whole
-from governance.management.base import SubjectCommand, moment, progress
+from governance.management.base import SubjectCommand, moment, progress, subject_in
 from governance.text import counted
 
 
@@ -43,11 +43,12 @@ class Command(SubjectCommand):
         parser.add_argument("--paper", choices=("a4", "letter"), help="default: CUSTODY_PAPER, or a4")
 
     def handle(self, *args: Any, output: Path, fail_on: str | None, **options: Any) -> None:
-        file_format = _format_for(output)
+        (kind, name), file_format = subject_in(options), _format_for(output)
         actor = command_actor()
         cut = Cut.of(options["at"], options["ledger_size"])
         question = Question(
-            subject=options["subject"],
+            kind=kind,
+            subject=name,
             namespace=options["namespace"],
             at=cut.at,
             since=options["since"],

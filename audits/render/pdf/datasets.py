@@ -48,7 +48,8 @@ def _datasets(sheet: Sheet) -> Iterator[list[Cell]]:
 
 def columns_section(sheet: Sheet) -> Iterator[Flowable]:
     columns = sheet.evidence.subject_columns
-    if not sheet.evidence.column_hops:
+    is_metric = sheet.evidence.subject.metric is not None
+    if not (columns if is_metric else sheet.evidence.column_hops):
         yield sheet.paragraph("No column lineage is known for the subject.")
         return
     yield sheet.paragraph(
@@ -69,9 +70,15 @@ def columns_section(sheet: Sheet) -> Iterator[Flowable]:
 
     rows = (
         [
-            [Line(short(each.column), STRONG), Line("in part inferred from SQL" * each.inferred, NOTE)],
+            [
+                Line(short(each.column), STRONG),
+                Line(f"in {sheet.name(each.dataset)}" if is_metric and each.dataset else "", NOTE),
+                Line("only chooses, joins or groups rows" * (each.influence == "indirect"), NOTE),
+                Line("in part inferred from SQL" * each.inferred, NOTE),
+                Line("Not in the schema" * each.missing, ALERT),
+            ],
             by_dataset(source for source in each.sources if source.influence == "direct")
-            or ("Unknown" if each.gaps else "None"),
+            or ("Unknown" if each.gaps and each.influence == "direct" else "None"),
             by_dataset(source for source in each.sources if source.influence == "indirect"),
             by_dataset(each.gaps),
         ]

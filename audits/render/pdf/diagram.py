@@ -51,10 +51,15 @@ def diagram(sheet: Sheet) -> Iterator[Flowable]:
         beyond[_MOST_BEYOND - 1 :] = [Box(f"{len(beyond) - _MOST_BEYOND + 1:,} more consumers", is_consumer=True)]
     consumers = {f"consumer {number}": box for number, box in enumerate(beyond)}
     links = sorted(((each.source, each.target) for each in evidence.edges), key=lambda link: sheet.name(link[0]))
-    figures = figures_of(evidence.subject.dataset, links, list(consumers))
     declared = {(each.source, each.target) for each in evidence.edges if each.basis == "declared"}
+    root, boxes = evidence.subject.dataset, _boxes(sheet) | consumers
+    if evidence.subject.metric:
+        root = "measure"
+        boxes[root] = Box(sheet.lookup.subject_name, evidence.subject.kind, is_subject=True)
+        links += [(each.dataset, root) for each in evidence.subject.starts]
+        declared |= {link for link in links if link[1] == root} | {(root, each) for each in consumers}
+    figures = figures_of(root, links, list(consumers))
     drawn_in = {link: number for number, figure in enumerate(figures, 1) for link in figure.routes}
-    boxes = _boxes(sheet) | consumers
     for number, figure in enumerate(figures, 1):
         shown = {node: boxes[node] for node in figure.places}
         for node, box in shown.items():
@@ -62,7 +67,7 @@ def diagram(sheet: Sheet) -> Iterator[Flowable]:
             if elsewhere:
                 more = f"see figure {min(elsewhere - {0})}" if elsewhere - {0} else "inputs not drawn"
                 shown[node] = box._replace(note=more)
-        caption = f"Figure {number}. " + (_LEGEND if number == 1 else f"What feeds {sheet.name(figure.root)}.")
+        caption = f"Figure {number}. " + (_LEGEND if number == 1 else f"What feeds {boxes[figure.root].name}.")
         picture = Picture(sheet.fonts, figure, shown, declared, sheet.width)
         if number > 1:
             yield CondPageBreak(picture.height + 30)
@@ -86,7 +91,7 @@ def _boxes(sheet: Sheet) -> dict[str, Box]:
             "by hand" if each.detail("kind") in MADE_BY_HAND else "view" * each.is_view,
             each.origin.system if each.origin else "",
         )
-        is_subject = each.id == sheet.evidence.subject.dataset
+        is_subject = each.id == sheet.evidence.subject.dataset and not sheet.evidence.subject.metric
         findings = " ".join(marks.get(each.id, ()))
         boxes[each.id] = Box(
             sheet.name(each.id), ", ".join(filter(None, notes)), findings, is_subject, False, is_personal

@@ -12,7 +12,7 @@ from reportlab.platypus import BaseDocTemplate, CondPageBreak, Flowable, Frame, 
 
 from audits.evidence.attachments import Issue
 from audits.evidence.conclusions import Evidence
-from audits.render.pdf import datasets, declarations, findings, iceberg, log, method, privacy, stewardship
+from audits.render.pdf import datasets, declarations, findings, iceberg, log, method, metrics, privacy, stewardship
 from audits.render.pdf.diagram import Picture
 from audits.render.pdf.fonts import Fonts
 from audits.render.pdf.page_one import page_one
@@ -33,6 +33,7 @@ class Section(NamedTuple):
 
 SECTIONS = (
     Section("findings", "Findings", findings.findings_section),
+    Section("metric", "Metric and figure", metrics.metric_section),
     Section("lineage", "Lineage", datasets.lineage_section),
     Section("log", "Custody log", log.log_section),
     Section("columns", "Column lineage", datasets.columns_section),
@@ -99,7 +100,7 @@ class _Document:
 
         size = (self.sheet.width, self.height - _TOP - _BOTTOM)
         frame = Frame(_SIDE, _BOTTOM, *size, leftPadding=0, rightPadding=0, topPadding=0, bottomPadding=0)
-        subject = self.sheet.name(self.sheet.evidence.subject.dataset)
+        subject = self.sheet.lookup.subject_name
         BaseDocTemplate(
             output,
             pagesize=(self.width, self.height),
@@ -129,7 +130,7 @@ class _Document:
         if number == 1:
             canvas.bookmarkPage("summary")
             canvas.addOutlineEntry("Summary", "summary")
-        subject = self.sheet.name(self.sheet.evidence.subject.dataset)
+        subject = self.sheet.lookup.subject_name
         running = self.issue.organisation or "" if number == 1 else f"Chain of custody: {subject}"
         first, *rest = wrap(self.fonts, Line(running, NOTE), self.sheet.width * 0.6)
         draw(canvas, self.fonts, first._replace(text=first.text + "…" * bool(rest)), _SIDE, top)

@@ -12,6 +12,7 @@ from audits.render.pdf.text import CELL, NOTE, RED, SUBHEADING, Line
 
 _MOST_DATASETS = 25
 _MOST_DETAILS = 3
+_OF_METRIC = ("no-owner", "column-gap", "schema-drift")
 
 
 class Group(NamedTuple):
@@ -58,5 +59,5 @@ def _row(sheet: Sheet, finding: Finding) -> list[Cell]:
     details: list[Line | str] = list(finding.details[:_MOST_DETAILS])
     if details and finding.count > len(details):
         details.append(Line(f"and {finding.count - len(details):,} more cases", NOTE))
-    where = sheet.name(finding.dataset) if finding.dataset else "The ledger"
+    where = sheet.name(finding.dataset) if finding.dataset else "The metric" if finding.rule in _OF_METRIC else "The ledger"
     return [where, details or "None is recorded.", Line(entries(finding.entries), NOTE)]

@@ -73,7 +73,8 @@ def log_section(sheet: Sheet) -> Iterator[Flowable]:
 def _exceptions(sheet: Sheet) -> list[Version]:
     evidence = sheet.evidence
     newest = {each.dataset: each.id for each in evidence.versions}
-    wanted = [evidence.subject.version]
+    wanted = [each.version for each in evidence.subject.starts]
+    wanted += [version for read in evidence.reads if read.match == "pinned" for version in read.versions]
     wanted += [each.version for each in evidence.checks if each.result == "fail"]
     wanted += [each.id for each in evidence.versions if each.snapshot and each.snapshot.is_unexplained]
     wanted += [version for each in evidence.incidents for version in each.versions]
@@ -126,14 +127,13 @@ def _how(sheet: Sheet, read: Read) -> str:
     numbers += f" and {len(read.versions) - 5:,} more" * (len(read.versions) > 5)
     into = sheet.lookup.versions.get(read.into_version or "")
     kept = "may remain" if into and into.mode == "unknown" else "kept"
+    ways = {"pinned": "pinned", "declared": "named", "time": "inferred", "previous": kept}
     parts = (
-        {"declared": f"{numbers}, named", "time": f"{numbers}, inferred", "previous": f"{numbers}, {kept}"}.get(
-            read.match, "no recorded version"
-        )
+        (f"{numbers}, {ways[read.match]}" if read.match in ways else "no recorded version")
         if numbers or read.match == "none"
         else "",
         f"it named {shorten(read.declared_version, 40)}, of which no write is recorded"
-        if read.declared_version and read.match != "declared"
+        if read.declared_version and read.match not in ("declared", "pinned")
         else "",
         ("reconstructed from a later declaration" if read.reconstructed else "declared") * (read.basis == "declared"),
         "earlier writes left out as asked" * bool(read.before_since),

@@ -13,11 +13,16 @@ from audits.render.pdf.text import CELL, NOTE, STRONG, Line
 from governance.text import counted
 
 _METHOD = (
-    "We start at the subject's newest version as of the time asked about, follow the run that wrote it to the version "
+    "We start at {}, follow the run that wrote it to the version "
     "of each of its inputs, and go on until no writer is recorded. “Observed” means that we read it from a table's "
     "metadata, or computed it; “reported”, that a producer said so; “declared”, that a person or a job's description "
     "did; “inferred”, that we worked it out. We looked at the data itself only for a value that we computed."
 )
+_STARTS = {
+    "dataset": "the subject's newest version as of the time asked about",
+    "metric": "the newest version of each of the metric's datasets as of the time asked about",
+    "figure": "each version that the figure pins, or else the one that was current at its publication",
+}
 _STEPS = (
     "The seal is intact, covers the entire file, and is the pinned signer's.",
     "The checkpoint is signed by the pinned ledger key.",
@@ -35,7 +40,7 @@ _LIMITS = (
 
 
 def method_section(sheet: Sheet) -> Iterator[Flowable]:
-    yield sheet.paragraph(_METHOD)
+    yield sheet.paragraph(_METHOD.format(_STARTS[sheet.evidence.subject.kind]))
     yield sheet.facts(_parameters(sheet))
     if producers := sheet.evidence.producers:
         senders = {each.id: each.name or f"actor {each.id}" for each in sheet.evidence.senders}

@@ -7,7 +7,8 @@ from reportlab.platypus import Flowable, Spacer, Table
 
 from audits.evidence.conclusions import SEVERITIES, Fraction
 from audits.evidence.lookup import when
-from audits.render import narrative
+from audits.render import metric_story, narrative
+from audits.render.pdf import metrics
 from audits.render.pdf.findings import grouped
 from audits.render.pdf.sheet import Cell, Sheet, short
 from audits.render.pdf.text import ALERT, BODY, CELL, FIGURE, LABEL, LINK, NOTE, RULE, STRONG, TITLE, WASH, Line
@@ -19,21 +20,20 @@ WORST = 5
 
 def page_one(sheet: Sheet) -> Iterator[Flowable]:
     evidence = sheet.evidence
-    subject = sheet.lookup.datasets[evidence.subject.dataset]
-    title = TITLE if len(subject.name) < 100 else TITLE._replace(size=12)
+    subject, metric = sheet.lookup.datasets[evidence.subject.dataset], evidence.subject.metric
+    name, kind = metrics.heading(sheet, metric) if metric else (subject.name, f"Dataset in {short(subject.namespace)}")
+    title = TITLE if len(name) < 100 else TITLE._replace(size=12)
     yield sheet.text(Line("CHAIN-OF-CUSTODY REPORT", LABEL._replace(size=9)), after=3)
-    yield sheet.text(
-        [Line(short(subject.name), title), Line(f"Dataset in {short(subject.namespace)}", NOTE._replace(size=8.5))],
-        after=8,
-    )
+    yield sheet.text([Line(short(name), title), Line(kind, NOTE._replace(size=8.5))], after=8)
     yield sheet.facts(_particulars(sheet))
     yield from _heading(sheet, "Where it came from")
-    yield sheet.text(Line(" ".join(narrative.story(evidence, sheet.lookup)), BODY), after=9)
+    story = metric_story.story(evidence, sheet.lookup, metric) if metric else narrative.story(evidence, sheet.lookup)
+    yield sheet.text(Line(" ".join(story), BODY), after=9)
     yield _results(sheet)
     yield from _worst(sheet)
     yield from _heading(sheet, "Scope")
     began = f"Recording began at {when(evidence.ledger.recording_began)}."
-    omissions = list(narrative.omissions(evidence))
+    omissions = [*metric_story.omissions(evidence), *narrative.omissions(evidence)]
     scope = {
         "Personal data": narrative.personal_data(evidence, sheet.lookup),
         "Approvals": narrative.approvals(evidence),
@@ -52,12 +52,30 @@ def _heading(sheet: Sheet, text: str) -> Iterator[Flowable]:
 
 def _particulars(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
     evidence, issue = sheet.evidence, sheet.issue
+    if metric := evidence.subject.metric:
+        yield from metrics.particulars(sheet, metric)
     since = f"; earlier writes back to {when(evidence.parameters.since)}" if evidence.parameters.since else ""
     yield (
         "As of",
         f"{when(evidence.at)}, by the ledger's first {counted(evidence.ledger.size, 'entry', 'entries')}{since}",
     )
-    if version := sheet.lookup.versions.get(evidence.subject.version or ""):
+    if not metric:
+        yield from _version(sheet)
+    claims = metric.owners if metric else sheet.lookup.datasets[evidence.subject.dataset].owners
+    owners = sorted(
+        {each.name + f" ({each.party.title})" if each.party and each.party.title else each.name for each in claims}
+    )
+    basis = " and ".join(sorted({"assigned by an officer" if each.assigned else each.basis for each in claims}))
+    yield "Owner", f"{narrative.listed(owners)}, as {basis}" if owners else Line("Unknown", ALERT)
+    yield "Organisation", short(issue.organisation or "Not stated")
+    yield "Requested by", issue.requested_by
+    yield "Purpose", issue.purpose or "Not stated"
+    yield "Report", f"{issue.report_id}, issued {when(issue.issued_at)} by this service's own clock"
+    yield "Supersedes", issue.supersedes or "None"
+
+
+def _version(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
+    if version := sheet.lookup.versions.get(sheet.evidence.subject.version or ""):
         run = sheet.lookup.writer(version)
         parts = (
             f"Dated {when(version.time)} ({sheet.numbers[version.id]} in the custody log)",
@@ -70,17 +88,6 @@ def _particulars(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
             yield "Period", " to ".join(shorten(each, 40) for each in run.nominal_period if each) + ", as reported"
     else:
         yield "Version", "Unknown"
-    claims = sheet.lookup.datasets[evidence.subject.dataset].owners
-    owners = sorted(
-        {each.name + f" ({each.party.title})" if each.party and each.party.title else each.name for each in claims}
-    )
-    basis = " and ".join(sorted({"assigned by an officer" if each.assigned else each.basis for each in claims}))
-    yield "Owner", f"{narrative.listed(owners)}, as {basis}" if owners else Line("Unknown", ALERT)
-    yield "Organisation", short(issue.organisation or "Not stated")
-    yield "Requested by", issue.requested_by
-    yield "Purpose", issue.purpose or "Not stated"
-    yield "Report", f"{issue.report_id}, issued {when(issue.issued_at)} by this service's own clock"
-    yield "Supersedes", issue.supersedes or "None"
 
 
 def _results(sheet: Sheet) -> Table:

@@ -1,11 +1,16 @@
 import sys
 from argparse import ArgumentParser
-from functools import partial
 from typing import Any
 
 from django.conf import settings
 
+from governance.chain.datasets import Dataset
+from governance.chain.history import Archive
+from governance.chain.measures import Measure
+from governance.chain.metric_tracing import trace_measure
 from governance.chain.tracing import trace
+from governance.chain.values import Trace
+from governance.errors import UsageError
 from governance.management.base import SubjectCommand
 from governance.management.wording import trace_lines
 from governance.text import visible
@@ -14,7 +19,7 @@ _PLAIN_BRANCHES = str.maketrans("├└│─", "|`|-")
 
 
 class Command(SubjectCommand):
-    help = "Show what feeds a dataset, or what it feeds."
+    help = "Show what feeds a dataset, a metric or a figure, or what a dataset feeds."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
@@ -23,9 +28,15 @@ class Command(SubjectCommand):
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, downstream: bool, column: str | None, **options: Any) -> None:
-        found = self.answer(
-            options, partial(trace, limit=settings.CUSTODY_MAX_VERSIONS, down=downstream, column=column)
-        )
+        def follow(archive: Archive, subject: Dataset | Measure) -> Trace:
+            limit = settings.CUSTODY_MAX_VERSIONS
+            if not isinstance(subject, Measure):
+                return trace(archive, subject, limit=limit, down=downstream, column=column)
+            if downstream:
+                raise UsageError("Only a dataset is traced downstream. `custody show --metric` lists its figures.")
+            return trace_measure(archive, subject, limit=limit, column=column)
+
+        found = self.answer(options, follow)
         if options["json"]:
             self.write_json(found)
         else:
