@@ -66,7 +66,7 @@ def overview_lines(dataset: Overview) -> Iterator[str]:
         "Notes": [
             line
             for each in dataset.conclusions
-            for line in (*each.text.splitlines(), f"({each.by}, {_when(each.recorded)}, reconciling {each.figure})")
+            for line in (*each.text.splitlines(), f"({each.by}, {when(each.recorded)}, reconciling {each.figure})")
         ],
         "Perhaps the same": [f"{_full(each)}: {each.reason.replace('-', ' ')}" for each in dataset.lookalikes],
     }

@@ -1,11 +1,8 @@
-import json
-from datetime import datetime
 
 from tests.governance.connectors.test_dbt import NAMESPACE, ORDERS, REVENUE, imported
-from tests.support.events import VIEW, column_lineage, dataset_event, hour, replacing, run, schema, table
-from tests.support.figures import define, pin, summed, three_loads
+from tests.support.figures import define, pin, three_loads
 from tests.support.metadata import commit, import_table
-from tests.support.pdfs import pages_of, text_of
+from tests.support.pdfs import pages_of
 
 FIGURE, METRIC = "--figure=march", "--metric=revenue"
 
@@ -25,7 +22,9 @@ def test_a_figure_starts_at_its_pin_and_a_metric_at_the_newest_version(home):
     figure, metric = home.evidence(FIGURE), home.evidence(METRIC)
     assert (figure.runs, metric.runs) == (["sum1"], ["sum3"])
     assert (figure["subject"]["kind"], figure["subject"]["figure"]["value"]) == ("figure", "12345678901234567890.10")
-    assert [(each["status"], each["was_current"]) for each in figure["subject"]["figure"]["pins"]] == [("pinned", False)]
+    assert [(each["status"], each["was_current"]) for each in figure["subject"]["figure"]["pins"]] == [
+        ("pinned", False)
+    ]
     assert figure["coverage"]["inputs_pinned"] == {"part": 1, "whole": 2}
     assert {
         each["column"]: {(source["column"], source["influence"]) for source in each["sources"]}

@@ -1,6 +1,5 @@
 """A metric on a small chain, and a figure of it. Times are hours after the start of 2026-03-01."""
 
-
 from tests.support.events import column_lineage, dataset_event, hour, replacing, run, schema, table
 
 REVENUE = ("--dataset", "gold", "--column", "total", "--row-column", "country")
@@ -27,5 +26,3 @@ def pin(home, *options, name="march", status=0):
     """Published between the second load and the third. Later options replace these."""
     usual = ("--metric", "revenue", "--value", "412000.50", "--period", "2026-03-01", "--published", hour(50))
     return home.run("figure", "pin", name, *usual, "--published-in", "Weekly report", *options, status=status)
-
-

@@ -59,5 +59,7 @@ def _row(sheet: Sheet, finding: Finding) -> list[Cell]:
     details: list[Line | str] = list(finding.details[:_MOST_DETAILS])
     if details and finding.count > len(details):
         details.append(Line(f"and {finding.count - len(details):,} more cases", NOTE))
-    where = sheet.name(finding.dataset) if finding.dataset else "The metric" if finding.rule in _OF_METRIC else "The ledger"
+    where = (
+        sheet.name(finding.dataset) if finding.dataset else "The metric" if finding.rule in _OF_METRIC else "The ledger"
+    )
     return [where, details or "None is recorded.", Line(entries(finding.entries), NOTE)]

@@ -62,7 +62,8 @@ def test_a_project_with_no_events_gets_a_declared_chain(home):
     }
     assert evidence.dataset(REVENUE)["description"] == "Revenue of completed orders by day and country."
     assert [(each["name"], each["owners"]) for each in evidence["consumers"]] == [
-        ("revenue_dashboard", ["finance@example.com"])
+        ("revenue_dashboard", ["finance@example.com"]),
+        ("total_revenue", []),
     ]
     assert (RELATIONSHIPS, "fail") in evidence.results(ORDERS)
     assert evidence.raised("unknown-origin") == evidence.raised("no-owner") == set()

@@ -58,7 +58,7 @@ def test_help_creates_no_home(home):
         ((), "usage: custody COMMAND"),
         (("reprot",), "Did you mean `report`?"),
         (("flush",), "There is no command 'flush'"),
-        (("show",), "required: subject"),
+        (("show",), "Name one subject"),
         (("show", "gold", "--at", "01/02/2026"), "not an ISO 8601 time"),
         (("show", "gold", "--at", "0001-01-01T00:00:00+14:00"), "not an ISO 8601 time"),
         (("show", "gold", "--ledger-size", "99"), "from 1 to 6"),
