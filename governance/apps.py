@@ -16,6 +16,7 @@ _ENTRY_KINDS = (
     "reconciling.projection",
     "connectors.dbt.projection",
     "connectors.iceberg.projection",
+    "connectors.iceberg.catalogs",
     "current.refreshing",
 )
 

@@ -12,6 +12,7 @@ from governance.chain.metric_consumers import metrics_reading
 from governance.chain.profiles import consumers_of, overview, profiles
 from governance.chain.quality_history import quality_history
 from governance.chain.values import Profile
+from governance.connectors.iceberg.states import row_of
 from governance.current.models import Dataset, Feed
 from governance.instants import moment_of
 from governance.lineage.names import Name
@@ -87,6 +88,7 @@ def dataset_context(request: HttpRequest, archive: Archive, row: Dataset) -> dic
         "inputs": neighbours.filter(id__in=row.feeds.values("source"))[:MOST_SHOWN],
         "readers": neighbours.filter(id__in=Feed.objects.filter(source=row.id).values("dataset"))[:MOST_SHOWN],
         "quality": quality_history(archive, dataset, limit=_LATEST_VERSIONS),
+        "tables": [(each, row_of(table.latest)) for each, table in zip(shown.tables, history.tables, strict=True)],
         "snapshots": sorted(shown.snapshots, key=lambda each: each.is_unexplained)[::-1][:MOST_SHOWN],
         "consumers": [*consumers_of(archive, dataset), *metrics_reading(archive, [dataset])],
         "names": list(_names(history, shown)),

@@ -19,6 +19,7 @@ _PARTS = (
     "audits.admin.reports",
     "governance.admin.access.users",
     "governance.admin.access.tokens",
+    "governance.admin.catalogs",
 )
 
 for _part in _PARTS:

@@ -1,6 +1,6 @@
 from django.urls import include, path, re_path
 
-from governance.api import lineage, service, sheets, tokens, users
+from governance.api import catalogs, lineage, service, sheets, tokens, users
 
 urlpatterns = [
     path("", service.front_page),
@@ -14,6 +14,11 @@ urlpatterns = [
     path("api/v1/users/<slug:user_id>/link", users.LinkView.as_view()),
     path("api/v1/tokens", tokens.TokensView.as_view()),
     path("api/v1/tokens/<slug:token_id>", tokens.TokenView.as_view()),
+    path("api/v1/catalogs", catalogs.CatalogsView.as_view()),
+    path("api/v1/catalogs/<str:name>", catalogs.CatalogView.as_view()),
+    path("api/v1/catalogs/<str:name>/test", catalogs.CatalogTestView.as_view()),
+    path("api/v1/catalogs/<str:name>/sync", catalogs.CatalogSyncView.as_view()),
+    path("api/v1/catalogs/<str:name>/tables", catalogs.CatalogTablesView.as_view()),
     path("api/v1/", include("governance.api.stewardship_urls")),
     path("api/v1/sheets", sheets.SheetsView.as_view()),
     # A redirect would lose the event, so a slash too many is simply accepted.

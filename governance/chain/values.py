@@ -120,6 +120,13 @@ class Snapshot(Shown, frozen=True, kw_only=True):
     def is_unexplained(self) -> bool:
         return self.basis == "observed" and not self.tie and self.operation != "replace"
 
+    @property
+    def row_counts(self) -> str:
+        """As its writer counted them."""
+        labels = {"added-records": "added", "deleted-records": "deleted", "total-records": "in all"}
+        counts = ((self.summary.get(key, ""), label) for key, label in labels.items())
+        return "; ".join(f"{int(count):,} {label}" for count, label in counts if count.isdecimal())
+
 
 class TableRef(Shown, frozen=True, kw_only=True):
     name: str

@@ -814,8 +814,8 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("none", "no event names it yet"),
-                            ("name", "by name"),
-                            ("location", "by location"),
+                            ("name", "matched by name"),
+                            ("location", "matched by location"),
                             ("contested", "not matched: its location is claimed by another table, or kept apart"),
                         ],
                         default="none",

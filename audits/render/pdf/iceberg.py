@@ -17,7 +17,6 @@ _TIES = {
     "engine-id": "both name one application or query",
     "time": "inferred: committed while only this run ran",
 }
-_COUNTS = {"added-records": "added", "deleted-records": "deleted", "total-records": "in all"}
 _WRITER_KEYS = ("engine-name", "trino_user", "spark.app.id", "app-id", "trino_query_id", "flink.job-id")
 
 
@@ -68,11 +67,6 @@ def _table(sheet: Sheet, table: IcebergTable) -> list[Cell]:
 
 
 def _snapshot(sheet: Sheet, version: Version, snapshot: Snapshot) -> list[Cell]:
-    counts = (
-        f"{int(count):,} {label}"
-        for key, label in _COUNTS.items()
-        if (count := snapshot.summary.get(key, "")).isdecimal()
-    )
     claimed = "; ".join(snapshot.summary[key] for key in _WRITER_KEYS if key in snapshot.summary)
     return [
         [
@@ -82,7 +76,7 @@ def _snapshot(sheet: Sheet, version: Version, snapshot: Snapshot) -> list[Cell]:
             Line("expired" * bool(snapshot.expired), ALERT),
         ],
         stamp(version.time),
-        [short(snapshot.operation or "not stated"), Line("; ".join(counts), NOTE)],
+        [short(snapshot.operation or "not stated"), Line(snapshot.row_counts, NOTE)],
         [short(version.job.name) if version.job else "", *tie_lines(snapshot), Line(short(claimed), NOTE)],
         Line(entries(snapshot.entries, 4), NOTE),
     ]

@@ -4,17 +4,22 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import msgspec
 from django.utils import timezone
 
 from governance.access.permissions import Permission, require
 from governance.connectors.iceberg.listing import try_connection
 from governance.connectors.iceberg.models import Catalog
-from governance.connectors.iceberg.properties import Properties, check, filled
-from governance.errors import UsageError
+from governance.connectors.iceberg.properties import Properties, address_of, check, filled
+from governance.errors import RefusalError, UnknownSubjectError, UsageError
 from governance.ledger.append import Actor, ledger_lock
+from governance.ledger.kinds import has_no_facts
 from governance.ledger.masking.text import mask_name
+from governance.ledger.record import record
+from governance.provenance.values import Shown
 from governance.text import in_quotes
 
+CONFIGURED, REMOVED = has_no_facts("catalog.configured"), has_no_facts("catalog.removed")
 DEFAULT_INTERVAL, MAX_INTERVAL = 15, 7 * 24 * 60
 MAX_NAMESPACES = 1000
 _NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}")
@@ -29,6 +34,22 @@ class Settings:
     interval: int = DEFAULT_INTERVAL
 
 
+class ConnectionTest(Shown, frozen=True, kw_only=True):
+    works: bool
+    detail: str
+
+
+class _Change(msgspec.Struct):
+    """Whoever sets a catalog's address chooses what reports call observed, so the ledger says who did."""
+
+    catalog: str
+    address: dict[str, str]
+    namespace: str
+    prefix: str
+    only: list[str]
+    interval: int
+
+
 def add_catalog(actor: Actor, name: str, settings: Settings) -> Catalog:
     if not _NAME.fullmatch(name):
         raise UsageError("A catalog's name is 1 to 100 letters, digits, dots, dashes and underscores.")
@@ -36,33 +57,38 @@ def add_catalog(actor: Actor, name: str, settings: Settings) -> Catalog:
         require(actor, Permission.MANAGE_ACCESS)
         if Catalog.objects.filter(name=name).exists():
             raise UsageError(f"There is already a catalog called {in_quotes(name)}.")
-        return _saved(Catalog(name=name), settings)
+        return _saved(actor, Catalog(name=name), settings)
 
 
 def change_catalog(actor: Actor, name: str, settings: Settings) -> Catalog:
     """The name stays, since entries cite it."""
     with ledger_lock():
         require(actor, Permission.MANAGE_ACCESS)
-        return _saved(catalog_named(name), settings)
+        return _saved(actor, catalog_named(name), settings)
 
 
 def remove_catalog(actor: Actor, name: str) -> None:
     """What was read from it stays in the ledger."""
     with ledger_lock():
         require(actor, Permission.MANAGE_ACCESS)
-        catalog_named(name).delete()
+        record(actor, REMOVED, _change(catalog := catalog_named(name)))
+        catalog.delete()
 
 
-def try_catalog(actor: Actor, name: str) -> str:
-    """Says what worked, or raises what didn't. It records nothing."""
+def try_settings(actor: Actor, name: str, settings: Settings) -> ConnectionTest:
+    """They need not have been saved. It records nothing."""
     require(actor, Permission.MANAGE_ACCESS)
-    return try_connection(name, properties_of(name), catalog_named(name).only)
+    _check(settings)
+    try:
+        return ConnectionTest(works=True, detail=try_connection(name, filled(settings.properties), settings.only))
+    except RefusalError as error:
+        return ConnectionTest(works=False, detail=str(error))
 
 
 def catalog_named(name: str) -> Catalog:
     if _NAME.fullmatch(name) and (catalog := Catalog.objects.filter(name=name).first()):
         return catalog
-    raise UsageError(f"There is no catalog {in_quotes(name)}. `custody catalog list` shows them.")
+    raise UnknownSubjectError(f"There is no catalog {in_quotes(name)}. `custody catalog list` shows them.")
 
 
 def settings_of(catalog: Catalog) -> Settings:
@@ -84,7 +110,7 @@ def read_pairs(lines: Sequence[str]) -> dict[str, str]:
     return found
 
 
-def _saved(catalog: Catalog, settings: Settings) -> Catalog:
+def _check(settings: Settings) -> None:
     check(settings.properties)
     for label, text, limit in (("namespace", settings.namespace, 500), ("prefix", settings.prefix, 200)):
         if len(text) > limit or not text.isprintable() or mask_name(text) != text:
@@ -95,9 +121,19 @@ def _saved(catalog: Catalog, settings: Settings) -> Catalog:
         raise UsageError(f"Name at most {MAX_NAMESPACES:,} Iceberg namespaces, each like `sales` or `sales.emea`.")
     if not 0 <= settings.interval <= MAX_INTERVAL:
         raise UsageError(f"The interval is 0 to {MAX_INTERVAL:,} minutes.")
+
+
+def _saved(actor: Actor, catalog: Catalog, settings: Settings) -> Catalog:
+    _check(settings)
     catalog.properties, catalog.only = dict(settings.properties), sorted(set(settings.only))
     catalog.namespace, catalog.prefix = settings.namespace or f"iceberg://{catalog.name}", settings.prefix
     catalog.interval, catalog.due_at = settings.interval, timezone.now() if settings.interval else None
     catalog.attempts, catalog.leased_until = catalog.attempts + 1, None  # a reading under the old settings stops
     catalog.save()
+    record(actor, CONFIGURED, _change(catalog))
     return catalog
+
+
+def _change(catalog: Catalog) -> _Change:
+    address = address_of(catalog.properties)
+    return _Change(catalog.name, address, catalog.namespace, catalog.prefix, catalog.only, catalog.interval)

@@ -1,6 +1,7 @@
 """Fetching one table's reading from its catalog."""
 
 import time
+from collections.abc import Container
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -37,18 +38,21 @@ class Fetcher:
         self._storage = Storage(properties)
         self._time_outs = 0
 
-    def fetch(self, row: CatalogTable) -> Fetched | None:
-        """None where it is unchanged. Raises `AbsentError`, `CatalogError` or `CorruptMetadataError`."""
+    def fetch(self, row: CatalogTable, among: Container[str | None] | None = None) -> Fetched | None:
+        """None where it is unchanged, or its uuid is not `among` those wanted.
+
+        Raises `AbsentError`, `CatalogError` or `CorruptMetadataError`.
+        """
         if self._time_outs >= MAX_TIME_OUTS:
             raise CatalogError(f"It was not tried, since {MAX_TIME_OUTS} tables in a row timed out.")
         started, before, self._time_outs = time.monotonic(), self._time_outs, 0
         try:
-            return self._fetch(row)
+            return self._fetch(row, among)
         except CatalogError:
             self._time_outs = before + 1 if time.monotonic() - started >= timeout_of(self._properties) else 0
             raise
 
-    def _fetch(self, row: CatalogTable) -> Fetched | None:
+    def _fetch(self, row: CatalogTable, among: Container[str | None] | None) -> Fetched | None:
         known, table, seen = bytes(row.version).decode(), row.identifier, instants.now() // MILLISECOND
         with explained(self._properties):
             if (pointer := self._client.locate(table, known)).version == known:
@@ -56,6 +60,8 @@ class Fetcher:
             storage = Storage(self._properties, pointer.vended) if pointer.vended else self._storage
             document = pointer.document or storage.read(pointer.location)
         file, last = read_file(document, row.catalog.name_of(table)), row.last
+        if among is not None and file.reading.uuid not in among:
+            return None
         last = last if last and last.uuid == file.reading.uuid else None
         reading, unread = fill_in(file, last, row.sequence if last else 0, storage.read)
         reading = replace(reading, catalog=row.catalog.name, table=table, metadata_location=pointer.location, seen=seen)

@@ -48,10 +48,12 @@ class CatalogTable(models.Model):
         CORRUPT = "corrupt"
         GONE = "gone"
 
+    FAILING = (State.UNREACHABLE, State.CORRUPT)
+
     class Match(models.TextChoices):
         NONE = "none", "no event names it yet"
-        NAME = "name", "by name"
-        LOCATION = "location", "by location"
+        NAME = "name", "matched by name"
+        LOCATION = "location", "matched by location"
         CONTESTED = "contested", "not matched: its location is claimed by another table, or kept apart"
 
     catalog = models.ForeignKey(Catalog, on_delete=models.CASCADE, related_name="tables")
@@ -88,4 +90,4 @@ class CatalogTable(models.Model):
 
     @property
     def is_failing(self) -> bool:
-        return self.state in (self.State.UNREACHABLE, self.State.CORRUPT)
+        return self.state in self.FAILING

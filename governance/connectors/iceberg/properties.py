@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from urllib.parse import quote, quote_plus, unquote
 
 from governance.errors import RefusalError, UsageError
-from governance.ledger.masking.text import Genre, mask_text, passwords_in_uris
+from governance.ledger.masking.text import Genre, mask_name, mask_text, passwords_in_uris
 from governance.ledger.masking.words import MASK, suspicion_of
 from governance.text import in_quotes, shorten, visible
 
@@ -30,6 +30,7 @@ _PLAIN = """type uri warehouse timeout locations catalog-name prefix oauth2-serv
 _SECRETS = frozenset(_HIDDEN.split())
 KNOWN = _SECRETS | frozenset(_PLAIN.split())
 
+_ADDRESS = "type uri warehouse prefix catalog-name glue.id glue.region glue.endpoint client.region"
 _HEADER = re.compile(r"header\.[A-Za-z0-9_-]{1,100}")
 _REFERENCE = re.compile(r"\$\{([^}]*)\}?")
 _VARIABLE = re.compile(rf"\$\{{{SECRET_PREFIX}[A-Z0-9_]+\}}")
@@ -94,6 +95,11 @@ def type_of(properties: Properties) -> str:
     if _SCHEMES[kind] and kind != inferred:
         raise UsageError(f"A {kind} catalog needs a `uri` that starts with {' or '.join(_SCHEMES[kind][:2])}.")
     return kind
+
+
+def address_of(properties: Properties) -> dict[str, str]:
+    """The properties that say which catalog it is."""
+    return {key: mask_name(properties[key]) for key in _ADDRESS.split() if key in properties}
 
 
 def timeout_of(properties: Properties) -> float:

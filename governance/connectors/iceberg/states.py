@@ -1,12 +1,14 @@
 """Catalogs and their tables as they are shown."""
 
+import json
 from datetime import datetime
 from typing import Literal, cast
 
-from django.db.models import Count, QuerySet
+from django.db.models import Case, Count, QuerySet, When
 from django.utils import timezone
 
 from governance.connectors.iceberg.models import Catalog, CatalogTable
+from governance.provenance.readings import Reading
 from governance.provenance.values import Shown
 
 TableStatus = Literal["read", "unchanged", "unreachable", "corrupt", "gone"]
@@ -22,6 +24,7 @@ class CatalogState(Shown, frozen=True, kw_only=True):
     prefix: str
     only: tuple[str, ...]
     interval: int
+    is_due: bool
     is_reading: bool
     due_at: datetime | None
     tried_at: datetime | None
@@ -40,13 +43,26 @@ class CatalogTableState(Shown, frozen=True, kw_only=True):
     state: TableStatus
     note: str
     read_at: datetime | None
+    failing_since: datetime | None
     uuid: str | None
     dataset: MatchedDataset | None
     matched: TableMatch
 
 
-def tables_in(catalog: Catalog) -> QuerySet[CatalogTable]:
-    return catalog.tables.filter(is_displaced=False).order_by("label", "id")
+def tables_in(catalog: Catalog, state: str = "") -> QuerySet[CatalogTable]:
+    """Those that could not be read come first."""
+    rows = catalog.tables.filter(is_displaced=False, **({"state": state} if state else {}))
+    return rows.order_by(Case(When(state__in=CatalogTable.FAILING, then=0), default=1), "label", "id")
+
+
+def row_of(reading: Reading) -> CatalogTable | None:
+    """How reading that table went last, if its catalog is still set up."""
+    rows = CatalogTable.objects.filter(catalog__name=reading.catalog or "", path=json.dumps(reading.table))
+    return next((row for row in rows if (last := row.last) and last.uuid == reading.uuid), None)
+
+
+def counts_in_words(counts: dict[str, int]) -> str:
+    return ", ".join(f"{number:,} {state}" for state, number in counts.items()) or "no tables"
 
 
 def catalog_state(catalog: Catalog) -> CatalogState:
@@ -58,6 +74,7 @@ def catalog_state(catalog: Catalog) -> CatalogState:
         prefix=catalog.prefix,
         only=tuple(catalog.only),
         interval=catalog.interval,
+        is_due=bool(catalog.due_at and catalog.due_at <= timezone.now()),
         is_reading=bool(catalog.leased_until and catalog.leased_until > timezone.now()),
         due_at=catalog.due_at,
         tried_at=catalog.tried_at,
@@ -74,6 +91,7 @@ def table_state(row: CatalogTable) -> CatalogTableState:
         state=cast(TableStatus, row.state),
         note=row.note,
         read_at=row.read_at,
+        failing_since=row.failing_since,
         uuid=last.uuid if last else None,
         dataset=MatchedDataset(namespace=name.namespace, name=name.name) if name else None,
         matched=cast(TableMatch, row.matched),

@@ -1,7 +1,7 @@
 """One reading of a catalog. Nothing is taken to be dropped unless the catalog says so and it can't be a rename."""
 
 import json
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 from hashlib import sha256
 
@@ -12,30 +12,19 @@ from governance.connectors.iceberg.listing import Listing, list_tables
 from governance.connectors.iceberg.metadata import CorruptMetadataError
 from governance.connectors.iceberg.models import Catalog, CatalogTable
 from governance.connectors.iceberg.opening import connect
-from governance.connectors.iceberg.properties import Properties
-from governance.ledger.masking import mask_name
+from governance.connectors.iceberg.properties import Properties, address_of
 from governance.text import in_quotes, visible
 
 State = CatalogTable.State
 
 BATCH_TABLES, BATCH_SNAPSHOTS = 200, 20_000
-_ADDRESS = (
-    "type",
-    "uri",
-    "warehouse",
-    "prefix",
-    "catalog-name",
-    "glue.id",
-    "glue.region",
-    "glue.endpoint",
-    "client.region",
-)
+MAX_SEARCHED = 200
 
 
 class Sync:
     def __init__(self, catalog: Catalog, properties: Properties, started: datetime) -> None:
         self._catalog, self._properties, self._started = catalog, properties, started
-        where = json.dumps([mask_name(properties.get(key, "")) for key in _ADDRESS])
+        where = json.dumps(address_of(properties))
         self._keeper = Keeper(catalog, started, sha256(where.encode()).hexdigest())
         self._absent: list[CatalogTable] = []
         self._held: list[Fetched] = []
@@ -48,6 +37,7 @@ class Sync:
             rows = self._rows(listing.tables)
             self._keeper.forget_outdated_versions(rows)
             self._fetch([row for row in rows if not row.is_displaced], set(listing.tables), client)
+            self._follow(set(listing.tables), client)
             self._settle(rows, listing, client)
         self._keeper.finish()
         return [*listing.problems, *listing.absent][:5]
@@ -58,12 +48,11 @@ class Sync:
             if not any(row.identifier[:-1][: len(each)] == each for each in only):
                 keeper.forget(row)
         known = {row.identifier for row in keeper.rows if not row.is_displaced}
-        keeper.rows += [
-            CatalogTable(catalog=self._catalog, path=json.dumps(each), label=visible(".".join(each)))
-            for each in listed
-            if each not in known
-        ]
+        keeper.rows += [self._new_row(each) for each in listed if each not in known]
         return list(keeper.rows)
+
+    def _new_row(self, table: Identifier) -> CatalogTable:
+        return CatalogTable(catalog=self._catalog, path=json.dumps(table), label=visible(".".join(table)))
 
     def _fetch(self, rows: list[CatalogTable], listed: set[Identifier], client: Client) -> None:
         fetcher, batch, size = Fetcher(client, self._properties), [], 0
@@ -104,6 +93,27 @@ class Sync:
         except CatalogError as error:
             self._keeper.mark(row, State.UNREACHABLE, str(error))
         return None
+
+    def _follow(self, listed: set[Identifier], client: Client) -> None:
+        """A table that left the namespaces that are read is looked for in the others, so as not to call it dropped."""
+        vacated = [row for row in (*self._absent, *(each.row for each in self._held)) if row.state != State.GONE]
+        missing = {last.uuid: row for row in vacated if (last := row.last) and last.uuid}
+        for each in self._held:
+            missing.pop(each.reading.uuid or "", None)
+        if not (missing and self._catalog.only):
+            return
+        try:
+            others = set(list_tables(client, self._properties, ()).tables) - listed
+        except (AbsentError, CatalogError):  # the credentials may reach no further
+            return
+        others -= {row.identifier for row in self._keeper.rows}
+        names, fetcher = tuple(row.identifier[-1] for row in missing.values()), Fetcher(client, self._properties)
+        for table in sorted(others, key=lambda each: (not each[-1].startswith(names), each))[:MAX_SEARCHED]:
+            with suppress(AbsentError, CatalogError, CorruptMetadataError):
+                if missing and (found := fetcher.fetch(self._new_row(table), among=missing)):
+                    del missing[found.reading.uuid or ""]
+                    self._keeper.rows.append(found.row)
+                    self._held.append(found)
 
     def _settle(self, rows: list[CatalogTable], listing: Listing, client: Client) -> None:
         keeper = self._keeper

@@ -6,6 +6,7 @@ from governance.access.actors import command_actor
 from governance.connectors.iceberg import catalogs
 from governance.connectors.iceberg.models import Catalog
 from governance.connectors.iceberg.properties import SECRET_PREFIX
+from governance.errors import RefusalError
 from governance.management.base import CustodyCommand
 
 
@@ -50,7 +51,10 @@ class Command(CustodyCommand):
             catalogs.change_catalog(command_actor(), name, _changed(before, options))
             self.say("Changed.")
         elif action == "test":
-            self.stdout.write(catalogs.try_catalog(command_actor(), name))
+            found = catalogs.try_settings(command_actor(), name, catalogs.settings_of(catalogs.catalog_named(name)))
+            if not found.works:
+                raise RefusalError(found.detail)
+            self.stdout.write(found.detail)
         elif action == "remove":
             catalogs.remove_catalog(command_actor(), name)
             self.say("Removed. What was read from it stays in the ledger.")

@@ -1,12 +1,11 @@
 from argparse import ArgumentParser
-from collections import Counter
 from typing import Any
 
 from governance.access.actors import command_actor
 from governance.connectors.iceberg.catalogs import catalog_named
 from governance.connectors.iceberg.models import Catalog, CatalogTable
 from governance.connectors.iceberg.schedule import sync_now
-from governance.connectors.iceberg.states import catalog_state, table_state, tables_in
+from governance.connectors.iceberg.states import catalog_state, counts_in_words, table_state, tables_in
 from governance.errors import RefusalError
 from governance.management.base import CustodyCommand
 
@@ -43,6 +42,4 @@ class Command(CustodyCommand):
         for row in rows:
             if row.state not in (State.UNCHANGED, State.GONE):
                 self.stdout.write("\t".join((catalog.name, row.label, row.state, row.note)).rstrip())
-        counts = Counter(row.state for row in rows)
-        told = ", ".join(f"{counts[state]:,} {state}" for state in State.values if counts[state])
-        self.stdout.write(f"{catalog.name}: {told or 'no tables'}.")
+        self.stdout.write(f"{catalog.name}: {counts_in_words(catalog_state(catalog).table_counts)}.")
