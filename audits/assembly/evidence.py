@@ -25,6 +25,9 @@ from governance.chain.tracing import column_ref, edges_of, hops_of, influence_of
 from governance.chain.values import ColumnHop, Profile
 from governance.chain.walk import walk
 from governance.instants import Instant, moment_of
+from governance.provenance.metrics import find_figure
+from governance.reconciling.reading import Worksheet
+from governance.reconciling.values import Reconciliation
 
 
 def evidence_for(
@@ -68,6 +71,7 @@ def evidence_for(
         refused_events=record.refused_events(size),
         anchor=record.latest_anchor(size),
         tables=tuple(table for each in graph.datasets for table in tables_shown(archive.history(each))),
+        reconciliation=_reconciliation(archive, subject, graph),
         policy=Policy(
             second_person=policy.second_person, review_days=policy.review_days, entries=archive.register.policy_entries
         ),
@@ -84,6 +88,12 @@ def _about(archive: Archive, subject: Dataset | Measure, graph: Graph, first: Pr
         return about_measure(archive, subject, shown, graph, mappings)
     consumers = (*consumers_of(archive, subject), *metrics_reading(archive, [subject]))
     return About(shown, *_columns(graph, first, mappings), consumers, tuple(_readers(archive, subject, graph.limit)))
+
+
+def _reconciliation(archive: Archive, subject: Dataset | Measure, graph: Graph) -> Reconciliation | None:
+    if not (isinstance(subject, Measure) and subject.figure):
+        return None
+    return Worksheet(archive, find_figure(archive.register, subject.figure.id), graph).reconciliation
 
 
 def _columns(

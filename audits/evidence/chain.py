@@ -6,6 +6,7 @@ from typing import Literal
 from governance.chain.metric_values import Drift, FigureProfile, MetricProfile
 from governance.chain.values import ColumnHop, ColumnRef, Consumer, Edge, IcebergTable, Influence, Profile, Snapshot
 from governance.provenance.values import Authorship, Basis, Entries, Named, Shown
+from governance.reconciling.values import Reconciliation
 
 FORMAT = "custody-evidence/1"
 
@@ -264,3 +265,4 @@ class Chain(Shown, frozen=True, kw_only=True):
     anchor: Anchor | None
     policy: Policy = Policy()
     tables: tuple[IcebergTable, ...] = ()
+    reconciliation: Reconciliation | None = None

@@ -3,6 +3,28 @@
 To add one, declare it with `@rule` in a module here, list a new module below, and raise `RULES_VERSION`.
 """
 
-from audits.findings import history, labels, metrics, origins, quality, record, snapshots, stewardship, unevaluated
+from audits.findings import (
+    history,
+    labels,
+    metrics,
+    origins,
+    quality,
+    reconciling,
+    record,
+    snapshots,
+    stewardship,
+    unevaluated,
+)
 
-__all__ = ["history", "labels", "metrics", "origins", "quality", "record", "snapshots", "stewardship", "unevaluated"]
+__all__ = [
+    "history",
+    "labels",
+    "metrics",
+    "origins",
+    "quality",
+    "reconciling",
+    "record",
+    "snapshots",
+    "stewardship",
+    "unevaluated",
+]

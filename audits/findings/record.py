@@ -6,6 +6,7 @@ from datetime import timedelta
 from audits.evidence.chain import Chain
 from audits.evidence.lookup import Lookup, when
 from audits.findings.phrases import quoted, run_of, sentence
+from audits.findings.reconciling import changed_results
 from audits.findings.registry import Gap, rule
 
 RECENT_ANCHOR = timedelta(days=31)
@@ -22,7 +23,7 @@ _HOLES = {
     "conflicting-evidence",
     "medium",
     "The evidence contradicts itself",
-    advice="Check the producer's run ids, retries and clock.",
+    advice="Check the producer's run ids, retries and clock. Where data files changed, find out who can write to them.",
 )
 def conflicting_evidence(chain: Chain) -> Iterator[Gap]:
     lookup = Lookup(chain)
@@ -43,6 +44,7 @@ def conflicting_evidence(chain: Chain) -> Iterator[Gap]:
         else:
             continue
         yield Gap(each.dataset, sentence(detail), each.entries, each.versions)
+    yield from changed_results(chain)
 
 
 @rule(

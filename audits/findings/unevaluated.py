@@ -4,7 +4,6 @@ from typing import Literal
 
 Status = Literal["not applicable", "not evaluated"]
 
-_NO_FIGURE = "The subject is a dataset, not a figure."
 _NO_ACTIVITY = "No processing activity is recorded."
 
 UNEVALUATED: tuple[tuple[str, str, Status, str], ...] = (
@@ -13,5 +12,4 @@ UNEVALUATED: tuple[tuple[str, str, Status, str], ...] = (
     ("no-lawful-basis", "Personal data has no recorded basis", "not evaluated", _NO_ACTIVITY),
     ("retention-exceeded", "Data is kept past its period", "not evaluated", "No retention period is declared."),
     ("erasure-incomplete", "An erasure case is open", "not evaluated", "No erasure case is recorded."),
-    ("unreconciled", "A reconciliation step differs", "not applicable", _NO_FIGURE),
 )

@@ -79,7 +79,7 @@ class Worksheet:
 
     def _step(self, number: int, step: Step) -> Comparison:
         dataset = self.reach.find(step.dataset, step.namespace)
-        gone = Value(amount=None, sql=step.sql, missing="Its dataset is no longer in the figure's chain.")
+        gone = Value(amount=None, sql=step.sql, missing="Its dataset is not in the chain that was followed.")
         return Comparison(
             number=number,
             label=step.label,

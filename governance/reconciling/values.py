@@ -109,6 +109,12 @@ class Reconciliation(Shown, frozen=True, kw_only=True):
     entries: Entries
 
     @property
+    def series(self) -> list[list[Comparison]]:
+        """The steps by unit, the published value's first."""
+        units = dict.fromkeys(each.unit.casefold() for each in (self.steps[-1], *self.steps))
+        return [[each for each in self.steps if each.unit.casefold() == unit] for unit in units]
+
+    @property
     def values(self) -> list[tuple[Comparison, str, Value]]:
         """Each with its step and its label, but for the published one."""
         own = [(step, step.label, step.value) for step in self.steps[:-1]]

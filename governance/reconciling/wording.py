@@ -42,7 +42,7 @@ def verdict(reconciliation: Reconciliation) -> Iterator[str]:
         step = steps[first - 1]
         yield f"{among} first step where the number changes without a reason is {step_name(step)}: {gap(step)}."
     else:
-        yield "The reconciliation is incomplete." if unknown else _reconciled(steps)
+        yield "The reconciliation is incomplete." if unknown else _reconciled(reconciliation.series[0])
     if unknown:
         yield f"{len(unknown)} of {len(steps)} steps could not be evaluated."
     if steps[-1].compared_with is None:
@@ -55,14 +55,13 @@ def verdict(reconciliation: Reconciliation) -> Iterator[str]:
         yield _expiry(reconciliation.expired)
 
 
-def _reconciled(steps: tuple[Comparison, ...]) -> str:
+def _reconciled(own: list[Comparison]) -> str:
     """Of the series in the figure's unit. Another's reasons explain nothing about the published value."""
-    own = [each for each in steps if each.unit.casefold() == steps[-1].unit.casefold()]
     with localcontext(prec=EXACT):
         left = sum(Decimal(each.unexplained or 0).copy_abs() for each in own)
     told = f"From {plain(own[0].value.amount, own[0].unit)} at {step_name(own[0])}, the number reconciles"
     told += f"{'' if left else ' exactly'} with the published value"
-    if reasons := list(dict.fromkeys(f"“{shorten(each.label, 60)}”" for step in own for each in step.reasons)):
+    if reasons := [f"“{shorten(e.label, 80)}” ({signed(e.value.amount)})" for step in own for e in step.reasons]:
         named = ", ".join(reasons[:3]) + f" and {len(reasons) - 3} more" * (len(reasons) > 3)
         told += f", given the reason{'s' * (len(reasons) > 1)} {named}"
     return (

@@ -1,4 +1,3 @@
-
 from tests.governance.connectors.test_dbt import NAMESPACE, ORDERS, REVENUE, imported
 from tests.support.figures import define, pin, three_loads
 from tests.support.metadata import commit, import_table

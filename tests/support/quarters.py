@@ -1,16 +1,11 @@
 """A small lakehouse with a published figure. Orders go from bronze to silver, which leaves out the cancelled one."""
 
 import json
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from decimal import Decimal
 
 import pyarrow as pa
 
-from governance.access.actors import command_actor
-from governance.lineage.names import Name
-from governance.provenance.figures import Figure, Metric, Source
-from governance.stewardship.figures import record_figure
-from governance.stewardship.metrics import define_metric
 from tests.support.events import event, table
 from tests.support.lakes import NAMESPACE, Lake, rows
 
@@ -63,7 +58,7 @@ class Quarter:
         """With the figure `q1`."""
         self.lake.register(home)
         self.tell(home)
-        define("revenue", "gold.revenue")
+        define(home, "revenue", "gold.revenue")
         publish(home, "q1", value)
         return self
 
@@ -77,14 +72,11 @@ def reconciliation(home, figure="q1"):
     return json.loads(home.run("reconcile", "show", figure, "--json").out)["reconciliation"]
 
 
-def define(name, dataset):
-    source = Source(dataset=Name(NAMESPACE, dataset), columns=("amount",))
-    metric = Metric(name=name, definition="Paid orders", unit="USD", sources=(source,), reason="Agreed")
-    define_metric(command_actor(), metric)
+def define(home, name, dataset):
+    said = ("--definition", "Paid orders", "--unit", "USD", "--dataset", dataset, "--column", "amount")
+    home.run("metric", "define", name, *said, "--reason", "Agreed")
 
 
 def publish(home, name, value, metric="revenue"):
-    period = {"period_start": date(2026, 1, 1), "period_end": date(2026, 3, 31)}
-    said = {"metric": metric, "value": Decimal(value), "published_in": "Weekly report"}
-    figure = Figure(id=f"id-{name}", name=name, published=datetime.now(UTC), **said, **period)
-    record_figure(command_actor(), figure, otherwise="proposed")
+    said = ("--metric", metric, "--value", value, "--period", "2026-Q1", "--published-in", "Weekly report")
+    home.run("figure", "pin", name, *said, "--published", now(), "--confirm")

@@ -12,7 +12,18 @@ from reportlab.platypus import BaseDocTemplate, CondPageBreak, Flowable, Frame, 
 
 from audits.evidence.attachments import Issue
 from audits.evidence.conclusions import Evidence
-from audits.render.pdf import datasets, declarations, findings, iceberg, log, method, metrics, privacy, stewardship
+from audits.render.pdf import (
+    datasets,
+    declarations,
+    findings,
+    iceberg,
+    log,
+    method,
+    metrics,
+    privacy,
+    reconciliation,
+    stewardship,
+)
 from audits.render.pdf.diagram import Picture
 from audits.render.pdf.fonts import Fonts
 from audits.render.pdf.page_one import page_one
@@ -34,6 +45,7 @@ class Section(NamedTuple):
 SECTIONS = (
     Section("findings", "Findings", findings.findings_section),
     Section("metric", "Metric and figure", metrics.metric_section),
+    Section("reconciliation", "Reconciliation", reconciliation.reconciliation_section),
     Section("lineage", "Lineage", datasets.lineage_section),
     Section("log", "Custody log", log.log_section),
     Section("columns", "Column lineage", datasets.columns_section),

@@ -12,7 +12,10 @@ from audits.render.pdf.text import CELL, NOTE, RED, SUBHEADING, Line
 
 _MOST_DATASETS = 25
 _MOST_DETAILS = 3
-_OF_METRIC = ("no-owner", "column-gap", "schema-drift")
+_OF_NO_DATASET = {
+    **dict.fromkeys(("no-owner", "column-gap", "schema-drift"), "The metric"),
+    **dict.fromkeys(("unreconciled", "conflicting-evidence"), "The figure"),
+}
 
 
 class Group(NamedTuple):
@@ -59,7 +62,5 @@ def _row(sheet: Sheet, finding: Finding) -> list[Cell]:
     details: list[Line | str] = list(finding.details[:_MOST_DETAILS])
     if details and finding.count > len(details):
         details.append(Line(f"and {finding.count - len(details):,} more cases", NOTE))
-    where = (
-        sheet.name(finding.dataset) if finding.dataset else "The metric" if finding.rule in _OF_METRIC else "The ledger"
-    )
+    where = sheet.name(finding.dataset) if finding.dataset else _OF_NO_DATASET.get(finding.rule, "The ledger")
     return [where, details or "None is recorded.", Line(entries(finding.entries), NOTE)]

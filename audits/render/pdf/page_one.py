@@ -8,10 +8,24 @@ from reportlab.platypus import Flowable, Spacer, Table
 from audits.evidence.conclusions import SEVERITIES, Fraction
 from audits.evidence.lookup import when
 from audits.render import metric_story, narrative
-from audits.render.pdf import metrics
+from audits.render.pdf import metrics, reconciliation
 from audits.render.pdf.findings import grouped
 from audits.render.pdf.sheet import Cell, Sheet, short
-from audits.render.pdf.text import ALERT, BODY, CELL, FIGURE, LABEL, LINK, NOTE, RULE, STRONG, TITLE, WASH, Line
+from audits.render.pdf.text import (
+    ALERT,
+    BODY,
+    CELL,
+    FIGURE,
+    LABEL,
+    LINK,
+    NOTE,
+    RULE,
+    STRONG,
+    SUBHEADING,
+    TITLE,
+    WASH,
+    Line,
+)
 from governance.ledger.format.checkpoint import Checkpoint
 from governance.text import counted, shorten
 
@@ -29,6 +43,9 @@ def page_one(sheet: Sheet) -> Iterator[Flowable]:
     yield from _heading(sheet, "Where it came from")
     story = metric_story.story(evidence, sheet.lookup, metric) if metric else narrative.story(evidence, sheet.lookup)
     yield sheet.text(Line(" ".join(story), BODY), after=9)
+    if evidence.subject.figure:
+        yield sheet.text(Line("Reconciliation", SUBHEADING, "reconciliation"), after=3)
+        yield sheet.text(Line(reconciliation.summary(sheet), BODY), after=9)
     yield _results(sheet)
     yield from _worst(sheet)
     yield from _heading(sheet, "Scope")

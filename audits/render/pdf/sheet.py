@@ -1,6 +1,6 @@
 """What every section is written with: the evidence, and the page's building blocks."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import groupby, islice
 from typing import cast
@@ -49,10 +49,11 @@ class Sheet:
         subject, *others = evidence.datasets
         self.datasets = [subject, *sorted(others, key=lambda each: self.name(each.id))]
 
-    def text(self, cell: Cell, *, before: float = 0, after: float = 0) -> Text:
+    def text(self, cell: Cell, *, before: float = 0, after: float = 0, right: bool = False) -> Text:
         parts = cast("Sequence[Line | str | None]", [cell] if cell is None or isinstance(cell, str | Line) else cell)
         lines = [each if isinstance(each, Line) else Line(each) for each in parts if each]
         lines = [each._replace(text=shorten(each.text, _LONGEST_LINE)) for each in lines if each.text]
+        lines = [each._replace(look=each.look._replace(right=True)) for each in lines] if right else lines
         return Text(self.fonts, lines, before=before, after=after)
 
     def paragraph(self, text: str, look: Look = BODY) -> Text:
@@ -62,16 +63,18 @@ class Sheet:
         yield CondPageBreak(90)
         yield self.text(Line(text, SUBHEADING), before=7, after=3)
 
-    def table(self, columns: Mapping[str, float], rows: Iterable[Sequence[Cell]]) -> Iterator[Flowable]:
-        """`columns` gives each heading its share of the width."""
+    def table(
+        self, columns: Mapping[str, float], rows: Iterable[Sequence[Cell]], *, right: Collection[str] = ()
+    ) -> Iterator[Flowable]:
+        """`columns` gives each heading its share of the width. `right` names those that hold amounts."""
         widths = [self.width * share / sum(columns.values()) for share in columns.values()]
-        remaining = iter(rows)
+        remaining, sides = iter(rows), [each in right for each in columns]
         shown = remaining if self.evidence.parameters.full else islice(remaining, MOST_ROWS)
         while chunk := list(islice(shown, _ROWS_PER_TABLE)):
-            head = [self.text(Line(each, COLUMN_HEAD)) for each in columns]
+            head = [self.text(Line(each, COLUMN_HEAD), right=each in right) for each in columns]
             cells = [
                 head,
-                *([self._cell(cell, width) for cell, width in zip(row, widths, strict=True)] for row in chunk),
+                *([self._cell(*each) for each in zip(row, widths, sides, strict=True)] for row in chunk),
             ]
             table = Table(cells, widths, repeatRows=1)
             table.setStyle(
@@ -95,9 +98,11 @@ class Sheet:
         table.setStyle([*self.padding(2.2, 0), ("LINEBELOW", (0, 0), (-1, -1), 0.4, RULE)])
         return table
 
-    def _cell(self, cell: Cell, width: float) -> Text:
+    def _cell(self, cell: Cell, width: float, right: bool = False) -> Text:
         """A row is never split between pages, so no cell may be taller than one."""
-        return self.text(cell).clipped(width - 8, _TALLEST_CELL, Line("… and more: see evidence.json", NOTE))
+        return self.text(cell, right=right).clipped(
+            width - 8, _TALLEST_CELL, Line("… and more: see evidence.json", NOTE)
+        )
 
     def padding(self, vertical: float, horizontal: float) -> list[tuple[str, tuple[int, int], tuple[int, int], object]]:
         sides = {"TOP": vertical, "BOTTOM": vertical, "LEFT": horizontal, "RIGHT": horizontal}

@@ -31,6 +31,8 @@ class Look(NamedTuple):
     size: float
     bold: bool = False
     colour: Color = INK
+    right: bool = False
+    """Set against the right edge, as amounts are."""
 
     @property
     def leading(self) -> float:
@@ -126,5 +128,7 @@ class Text(Flowable):
     def draw(self) -> None:
         top = self.height
         for row in self._rows:
-            draw(self.canv, self._fonts, row, 0, top - row.look.size)
+            size, bold = row.look.size, row.look.bold
+            x = self.width - self._fonts.width(row.text.rstrip(" "), size, bold=bold) if row.look.right else 0
+            draw(self.canv, self._fonts, row, x, top - size)
             top -= row.look.leading

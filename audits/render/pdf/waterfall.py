@@ -11,8 +11,9 @@ from audits.render.pdf.text import ALERT, CELL, GREY, INK, NAVY, NOTE, RED, RULE
 from audits.render.waterfall import Bar, Scale, bars_of, scale_of
 from governance.reconciling.values import Comparison
 
-_PITCH, _THICKNESS, _THINNEST = 15, 9, 3
+_PITCH, _THICKNESS, _THINNEST = 17, 9, 3
 _MOST_ROWS = 40
+_LONGEST = 30
 _LOOKS = {"total": STRONG, "unknown": STRONG, "unexplained": ALERT}
 _LEGEND = "Solid bars are the steps' values, open bars are reasons, and a hatched bar is unexplained."
 _CUT = " The scale doesn't start at zero, so the solid bars' lengths are not in proportion."
@@ -20,7 +21,7 @@ _WIDENED = " Differences too small to see are drawn wider."
 
 
 def waterfall(sheet: Sheet, series: Sequence[Comparison]) -> Iterator[Flowable]:
-    bars = list(bars_of(series))
+    bars = [each._replace(amount="see the table") if len(each.amount) > _LONGEST else each for each in bars_of(series)]
     if sum(each.kind == "total" for each in bars) < 2:
         return
     scale = scale_of(bars)
@@ -35,9 +36,10 @@ class _Bars(Flowable):
     def __init__(self, sheet: Sheet, bars: Sequence[Bar], scale: Scale) -> None:
         super().__init__()
         self._fonts, self._bars, self._scale = sheet.fonts, bars, scale
+        self.spaceBefore = 6
         self.width, self.height = sheet.width, len(bars) * _PITCH
         widest = max(self._fonts.width(each.amount, STRONG.size, bold=True) for each in bars)
-        self._left, self._right = self.width * 0.33, self.width - min(max(widest, 60), self.width * 0.5) - 12
+        self._left, self._right = self.width * 0.33, self.width - max(widest, 60) - 12
         spans = [self._span(each) for each in bars if each.start != each.end and each.end is not None]
         self.has_widened = any(right - left < _THINNEST for left, right in spans)
 
@@ -70,7 +72,7 @@ class _Bars(Flowable):
         draw(self.canv, self._fonts, Line(bar.amount, look), self.width - taken, y)
         self.canv.setStrokeColor(RULE)
         self.canv.setLineWidth(0.3)
-        self.canv.line(0, y - 4.7, self.width, y - 4.7)
+        self.canv.line(0, y - 5.7, self.width, y - 5.7)
 
     def _bar(self, bar: Bar, bottom: float) -> None:
         canvas, (left, right), top = self.canv, self._span(bar), bottom + _THICKNESS

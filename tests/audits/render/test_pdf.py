@@ -13,6 +13,7 @@ from tests.support.pdfs import attached, attachments_of, pages_of, text_of
 SECTIONS = [
     "Findings",
     "Metric and figure",
+    "Reconciliation",
     "Lineage",
     "Custody log",
     "Column lineage",

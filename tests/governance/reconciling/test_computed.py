@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from governance.reconciling.tasks import compute_figure
 from tests.support.office import caller
+from tests.support.pdfs import pages_of
 from tests.support.processes import PATIENCE
 from tests.support.quarters import CANCELLED, KEPT, LOADED, ORDERS, SUMMED, orders, publish, reconciliation, set_steps
 
@@ -62,6 +63,14 @@ def test_a_figure_computes_to_the_same_cent_after_its_tables_have_moved_on_and_u
     assert f"The figure can't be computed again: snapshot {pinned[2]} of gold.revenue can" in refused.out
     assert amounts(home) == ["1350.50", "1250.35", "1250.35"]
 
+    evidence = home.evidence("--figure=q1")
+    assert {each["snapshot_id"] for each in evidence["versions"]} >= set(map(str, pinned))
+    first, *rest = pages_of(home.report("--figure=q1"))
+    assert all(each in first for each in ("reconciles exactly", "The figure can't be computed again"))
+    assert f"bronze.orders at snapshot {pinned[0]}: 1 file" in " ".join(rest)
+    set_steps(home, reason="Start again")
+    assert "It can't be computed again" in pages_of(home.report("--figure=q1"))[0]
+
 
 def test_a_data_file_that_is_edited_in_place_shows_in_the_digest(home, own_quarter):
     bronze = own_quarter.tables["bronze.orders"]
@@ -79,6 +88,8 @@ def test_a_data_file_that_is_edited_in_place_shows_in_the_digest(home, own_quart
     loaded, count, summed, _ = (each["value"] for each in reconciliation(home)["steps"])
     assert [each["changed"] for each in (loaded, count, summed)] == ["result", "files", None]
     assert [each["scanned"][0]["files_sha256"] for each in loaded["computations"]] == [before, digest_of(bronze)]
+    (finding,) = [each for each in home.evidence("--figure=q1")["findings"] if each["rule"] == "conflicting-evidence"]
+    assert (finding["count"], finding["dataset"]) == (2, home.show("bronze.orders")["id"])
 
 
 def test_a_result_counts_only_for_its_own_sql_and_a_table_read_twice_needs_a_choice(home, own_quarter):

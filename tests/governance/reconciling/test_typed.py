@@ -143,7 +143,7 @@ def test_a_step_that_cannot_stand_is_refused_by_its_place_and_nothing_is_recorde
 def test_a_views_step_is_computed_from_the_tables_behind_it(home, quarter):
     view = table("gold.paid", NAMESPACE, datasetType=VIEW)
     home.ingest(run("view1", 1, table("silver.orders", NAMESPACE), view))
-    define("paid", "gold.paid")
+    define(home, "paid", "gold.paid")
     publish(home, "viewed", "1250.35", metric="paid")
     set_steps(home, KEPT | {"dataset": "gold.paid"}, figure="viewed")
     refused = set_steps(home, LOADED | {"dataset": "gold.paid"}, figure="viewed", status=2)
