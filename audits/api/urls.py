@@ -1,8 +1,9 @@
 from django.urls import path
 
-from audits.api import releases, reports
+from audits.api import changes, releases, reports
 
 urlpatterns = [
+    path("api/v1/changes", changes.ChangesView.as_view()),
     path("api/v1/reports", reports.ReportsView.as_view()),
     path("api/v1/reports/<uuid:report_id>", reports.ReportView.as_view(), name="report"),
     path("api/v1/reports/<uuid:report_id>/download", reports.DownloadView.as_view(), name="report-download"),

@@ -7,7 +7,7 @@ from audits.evidence.chain import Check, Measurement
 from governance.chain.checks import Result, quality_of
 from governance.chain.graph import Graph
 from governance.chain.history import Archive
-from governance.instants import moment_of
+from governance.instants import Instant, moment_of
 
 
 class QualityEvidence(NamedTuple):
@@ -16,8 +16,8 @@ class QualityEvidence(NamedTuple):
     measurements: tuple[Measurement, ...]
 
 
-def quality_evidence(archive: Archive, graph: Graph) -> QualityEvidence:
-    results, measured = quality_of(archive, graph)
+def quality_evidence(archive: Archive, graph: Graph, until: Instant | None = None) -> QualityEvidence:
+    results, measured = quality_of(archive, graph, until)
     return QualityEvidence(
         checks=tuple(_check(each) for each in results if each.stands),
         log=tuple(_check(each) for each in results if not each.stands),

@@ -54,6 +54,18 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ChangesPage",
+            fields=[],
+            options={
+                "verbose_name": "what changed",
+                "verbose_name_plural": "what changed",
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("audits.report",),
+        ),
+        migrations.CreateModel(
             name="Release",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

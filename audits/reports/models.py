@@ -25,6 +25,14 @@ class Report(Job):
         return f"custody-report-{self.id}.{self.format}"
 
 
+class ChangesPage(Report):
+    """Gives "What changed?" a place in the admin's menu."""
+
+    class Meta:
+        proxy = True
+        verbose_name = verbose_name_plural = "what changed"
+
+
 class Release(models.Model):
     """Lets one auditor fetch one report."""
 

@@ -17,6 +17,7 @@ _PARTS = (
     "governance.admin.rules",
     "governance.admin.policy",
     "audits.admin.reports",
+    "audits.admin.changes",
     "governance.admin.access.users",
     "governance.admin.access.tokens",
     "governance.admin.catalogs",

@@ -32,7 +32,7 @@ class Quality(NamedTuple):
     measured: list[tuple[Dataset, Write | None, Inspection, Measurement]]
 
 
-def quality_of(archive: Archive, graph: Graph) -> Quality:
+def quality_of(archive: Archive, graph: Graph, until: Instant | None = None) -> Quality:
     reads: dict[Dataset, list[Read]] = defaultdict(list)
     for read in graph.reads:
         reads[read.dataset].append(read)
@@ -40,6 +40,7 @@ def quality_of(archive: Archive, graph: Graph) -> Quality:
     for dataset, inspections in inspections_by_dataset(archive, graph.datasets).items():
         history = archive.history(dataset)
         placed = [each for each in inspections if not (each.unknown_version and history.timeline.versions)]
+        placed = [each for each in placed if until is None or each.time <= until]
         _place(history, placed, reads[dataset], found)
     return found
 

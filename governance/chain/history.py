@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -125,6 +126,12 @@ class Archive:
         self.register = Register(cut.ledger_size)
         self._histories: dict[Dataset, History] = {}
         self._sorted: dict[Key, dict[Dataset, list[Mention]]] = {}
+
+    def as_of(self, time: Instant) -> "Archive":
+        """For another moment, sharing all that is fetched: a history depends only on the ledger's size."""
+        other = copy(self)
+        other.cut = self.cut._replace(at=time)
+        return other
 
     def history(self, dataset: Dataset) -> History:
         if dataset not in self._histories:

@@ -90,7 +90,7 @@ class Mappings:
         return mapping
 
     def _add_inferred(self, step: Step, mapping: Mapping, *, with_rows: bool) -> None:
-        if not (telling := self._sql_of(step)):
+        if not (telling := self.sql_of(step)):
             return
         from governance.chain.sql import statements, tables
 
@@ -122,7 +122,7 @@ class Mappings:
         mapping.rows += inferred(found.rows) if with_rows else []
         mapping.entries.update((said.entry for said in telling), *(entries for _, entries in schemas))
 
-    def _sql_of(self, step: Step) -> list[Said]:
+    def sql_of(self, step: Step) -> list[Said]:
         """The run's own; else that of its children, in order; else a declaration's."""
         facts = self._archive.facts
         if step.run and (own := [said for said in step.run.events if execution.SQL in said.facets]):

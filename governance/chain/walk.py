@@ -45,6 +45,12 @@ def tables_read(archive: Archive, datasets: Sequence[Dataset], time: Instant) ->
     return list({read.dataset: read for read in graph.reads if not read.nodes[0].is_view}.values())
 
 
+def step_of(archive: Archive, dataset: Dataset, write: Write) -> Node:
+    """One version, with the versions that it read and nothing behind them."""
+    walking = _Walk(archive, [dataset], write.time, {dataset: write}, _MOST_TABLES, None)
+    return walking.run(lambda node: node.write is write).starts[0].nodes[0]
+
+
 class _Walk:
     def __init__(
         self,

@@ -1,0 +1,1 @@
+"""What differs between two chains, and how that is worded. Pure, and free of Django."""
