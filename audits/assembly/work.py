@@ -13,6 +13,7 @@ from governance.chain.history import Archive
 from governance.chain.mappings import Mappings, Step
 from governance.chain.profiles import named, rows_written
 from governance.chain.versions import Write
+from governance.chain.walk import step_of
 from governance.instants import moment_of
 from governance.lineage.facets import execution, versions
 from governance.lineage.statements import Role
@@ -104,6 +105,7 @@ def _ratio(archive: Archive, node: Node) -> RowRatio | None:
     read, own, theirs = max(counted, key=lambda each: (each[2].rows, each[0].dataset.id))
     if not theirs.rows:
         return None
+    added, gained = _count(written_by(node.write), "written"), _gained(archive, node.write, read, theirs)
     return RowRatio(
         value=_quotient(own.rows, theirs.rows),
         rows=str(own.rows),
@@ -113,8 +115,29 @@ def _ratio(archive: Archive, node: Node) -> RowRatio | None:
         input_rows=str(theirs.rows),
         input_measure=theirs.measure,
         all_counted=len(counted) == len(reads),
-        entries=cited(own.entries, theirs.entries),
+        of_new_rows=_quotient(added.rows, gained.rows) if added and gained else None,
+        entries=cited(own.entries, theirs.entries, gained.entries if gained else ()),
     )
+
+
+def _gained(archive: Archive, write: Write, read: Read, now: _Count) -> _Count | None:
+    """The rows that an input has gained since the same job last added to this table."""
+    if read.into is None or write.run is None or now.measure != "total" or _rebuilds(write):
+        return None
+    *_, first = _commits(write)
+    earlier = first.builds_on
+    while earlier and earlier.run is None:
+        earlier = earlier.builds_on
+    if not (earlier and earlier.run and earlier.run.job == write.run.job):
+        return None
+    reads = (each for each in step_of(archive, read.into.dataset, earlier).reads if each.dataset is read.dataset)
+    then = next((_count(total_of(_version_read(each)), "total") for each in reads), None)
+    return _Count(now.rows - then.rows, "total", then.entries) if then and then.rows < now.rows else None
+
+
+def _version_read(read: Read) -> Write | None:
+    is_known = read.nodes and not read.nodes[0].is_view and not (read.declared_version and read.match == "time")
+    return read.nodes[0].write if is_known else None
 
 
 def _quotient(rows: int, input_rows: int) -> Decimal:
@@ -127,8 +150,7 @@ def _quotient(rows: int, input_rows: int) -> Decimal:
 
 def _counts(archive: Archive, node: Node, write: Write, read: Read) -> tuple[_Count, _Count] | None:
     """Total against total, unless a table that grows is fed from one that is replaced."""
-    is_known = read.nodes and not read.nodes[0].is_view and not (read.declared_version and read.match == "time")
-    source = read.nodes[0].write if is_known else None
+    source = _version_read(read)
     own_total, their_total = _count(total_of(write), "total"), _count(total_of(source), "total")
     rebuilds, is_fed_whole = _rebuilds(write), source is not None and _rebuilds(source)
     if own_total and their_total and (rebuilds or not is_fed_whole):

@@ -77,7 +77,7 @@ def _turns(trail: Sequence[Work], told: Callable[[Work], Told]) -> Iterator[Turn
                 untold_before=untold,
                 ratio_before=previous.ratio,
                 ratio=each.ratio,
-                stands_out=has_risen(previous.ratio, each.ratio),
+                stands_out=has_risen(previous.ratio, each.ratio, in_one_run=True),
                 entries=cited((told(each).entries, each.entries)),
             )
         last, untold = (value, 0) if value else (last, untold + 1)

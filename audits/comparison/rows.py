@@ -38,12 +38,12 @@ def ratios(pairs: list[tuple[Work, Work]]) -> Iterator[Comparison]:
             yield replace(found, stands_out=has_risen(was, now))
 
 
-def has_risen(was: RowRatio | None, now: RowRatio | None) -> bool:
+def has_risen(was: RowRatio | None, now: RowRatio | None, *, in_one_run: bool = False) -> bool:
     """Against a small input, the ratio would rise whenever the uncounted large one grew."""
     if not (was and now and was.all_counted and now.all_counted and _terms(was) == _terms(now)):
         return False
-    has_overtaken = int(was.rows) <= int(was.input_rows) and int(now.rows) > int(now.input_rows)
-    return has_overtaken or now.value > was.value * NOTABLE_RISE
+    old, new = (was.of_run, now.of_run) if in_one_run else (was.value, now.value)
+    return old <= 1 < new or new > old * NOTABLE_RISE
 
 
 def _terms(ratio: RowRatio) -> tuple[str, str, str]:

@@ -52,7 +52,15 @@ class RowRatio(Shown, frozen=True, kw_only=True):
     input_rows: str
     input_measure: Measure
     all_counted: bool
+    of_new_rows: Decimal | None
+    """Where a run adds to a table: its rows, for each that the input gained since the job's run before."""
+
     entries: Entries
+
+    @property
+    def of_run(self) -> Decimal:
+        """In a table that grows, one run's repeats hardly move the total."""
+        return self.value if self.of_new_rows is None else self.of_new_rows
 
 
 class Turn(Shown, frozen=True, kw_only=True):

@@ -141,9 +141,8 @@ def _ratios(turn: Turn) -> str:
     was, now = turn.ratio_before, turn.ratio
     if not (was and now and turn.stands_out):
         return ""
-    return (
-        f" In that run, rows per row of {shorten_name(now.input_name, 200)} rose from {was.value:f} to {now.value:f}."
-    )
+    rows = "rows per row" if now.of_new_rows is None else "rows added per new row"
+    return f" In that run, {rows} of {shorten_name(now.input_name, 200)} rose from {was.of_run:f} to {now.of_run:f}."
 
 
 def _counts(ratio: RowRatio) -> str:
