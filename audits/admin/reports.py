@@ -30,7 +30,7 @@ _REFRESH_SECONDS = 2
 class ReportAdmin(UnfilteredAdmin):
     path, section = "reports", "Reports"
     rule, adding = Rule.of(Permission.FETCH_REPORT), Permission.REQUEST_REPORT
-    list_display = ["dataset", "as_of", "file_format", "status", "found", "requested_by", "requested_at"]
+    list_display = ["subject", "as_of", "file_format", "status", "found", "requested_by", "requested_at"]
     ordering = ["-requested_at"]
 
     def pages(self) -> list[URLPattern]:
@@ -46,8 +46,9 @@ class ReportAdmin(UnfilteredAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Report]:
         return visible_to(actor_of(request)).select_related("requester")
 
-    def dataset(self, report: Report) -> str:
-        return shorten_name(visible(question_of(report).subject), 120)
+    def subject(self, report: Report) -> str:
+        question = question_of(report)
+        return shorten_name(visible(question.subject), 120) + f" ({question.kind})" * (question.kind != "dataset")
 
     def as_of(self, report: Report) -> str:
         return f"{moment_of(question_of(report).at):%Y-%m-%d %H:%M:%S} UTC"
@@ -70,16 +71,19 @@ class ReportAdmin(UnfilteredAdmin):
             asked = form.cleaned_data
             cut = Cut.of(asked["at"], None)
             question = Question(
+                kind=asked["kind"],
                 subject=asked["subject"],
                 namespace=asked["namespace"] or None,
                 at=cut.at,
+                since=asked["since"],
                 purpose=asked["purpose"] or None,
                 paper=settings.CUSTODY_PAPER,
             )
             wake(report := request_report(actor_of(request), question, cut.ledger_size, asked["format"]))
             return redirect(self.url("change", report.id))
 
-        form = RequestForm(posted(request), initial={each: request.GET.get(each) for each in ("subject", "namespace")})
+        given = {each: request.GET.get(each) for each in ("kind", "subject", "namespace")}
+        form = RequestForm(posted(request), initial=given)
         return self.form_page(request, form, "Ask for a report", save, button="Make the report")
 
     def show(self, request: HttpRequest, key: UUID) -> HttpResponse:
@@ -88,7 +92,7 @@ class ReportAdmin(UnfilteredAdmin):
         details = {
             "Status": report.get_status_display(),
             "Why it failed": report.error,
-            "Dataset": visible(question.subject),
+            question.kind.capitalize(): visible(question.subject),
             "Namespace": visible(question.namespace or ""),
             "As of": self.as_of(report),
             "Purpose": visible(question.purpose or ""),
@@ -99,7 +103,7 @@ class ReportAdmin(UnfilteredAdmin):
         response = self.page(
             request,
             "admin/report.html",
-            f"Report on {self.dataset(report)}",
+            f"Report on {self.subject(report)}",
             report=report,
             details=[(label, value) for label, value in details.items() if value],
             is_done=is_done,

@@ -18,6 +18,7 @@ from governance.access.routes import Rule
 from governance.api.access import actor_of
 from governance.api.errors import ErrorSerializer
 from governance.chain.cut import Cut
+from governance.chain.measures import one_subject
 from governance.errors import UnknownSubjectError
 
 _ERRORS = dict.fromkeys((401, 403, 404, 503), ErrorSerializer)
@@ -41,8 +42,11 @@ class ReportsView(APIView):
         asked = {"paper": settings.CUSTODY_PAPER, **ReportRequestSerializer.read(request)}
         cut = Cut.of(asked.pop("at", None), asked.pop("ledger_size", None))
         file_format = Report.Format(asked.pop("format"))
+        named = {key: asked.pop(key, None) for key in ("subject", "metric", "figure")}
+        kind, name = one_subject(named["subject"], asked.get("namespace"), named["metric"], named["figure"])
+        question = Question(kind=kind, subject=name, at=cut.at, **asked)
         try:
-            report = request_report(actor_of(request), Question(at=cut.at, **asked), cut.ledger_size, file_format)
+            report = request_report(actor_of(request), question, cut.ledger_size, file_format)
         except UnknownSubjectError as error:
             raise NotFound(str(error)) from None
         wake(report)

@@ -38,7 +38,9 @@ class MomentField(NameField):
 
 
 class ReportRequestSerializer(StrictSerializer):
-    subject = NameField(help_text="A dataset's name, as it was sent.")
+    subject = NameField(required=False, help_text="A dataset's name, as it was sent. Or give `metric` or `figure`.")
+    metric = NameField(required=False)
+    figure = NameField(required=False)
     namespace = NameField(required=False, allow_null=True, help_text="Needed where the name is in more than one.")
     at = MomentField(end_of_day=True, help_text="ISO 8601. A date means the end of that day. Default: now.")
     ledger_size = serializers.IntegerField(required=False, allow_null=True, help_text="Default: all entries.")
@@ -55,8 +57,9 @@ class ReportSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     status = serializers.ChoiceField(Report.Status.values)
     format = serializers.ChoiceField(Report.Format.values)
+    kind = serializers.CharField(help_text="Of the subject: dataset, metric or figure.")
     subject = serializers.CharField()
-    namespace = serializers.CharField()
+    namespace = serializers.CharField(allow_null=True)
     at = serializers.CharField()
     ledger_size = serializers.IntegerField()
     error = serializers.CharField(allow_null=True)
@@ -71,6 +74,7 @@ class ReportSerializer(serializers.Serializer[Any]):
             "id": str(instance.id),
             "status": instance.status,
             "format": instance.format,
+            "kind": question.kind,
             "subject": question.subject,
             "namespace": question.namespace,
             "at": moment_of(question.at).isoformat().replace("+00:00", "Z"),

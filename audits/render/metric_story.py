@@ -90,5 +90,7 @@ def omissions(evidence: Evidence) -> Iterator[str]:
         yield f"Reconstructed: the metric's definition, which is on record only from {when(definition.since)}."
     elif definition.recorded > time:
         yield f"The definition was recorded at {when(definition.recorded)}, and is said to hold from before."
+    if metric.overridden:
+        yield f"Overridden by a backdated entry: {counted(len(metric.overridden), 'definition')}."
     if figure and (inferred := sum(each.status != "pinned" and bool(each.version) for each in figure.pins)):
         yield f"Inferred from the date of publication: the version of {counted(inferred, 'table')}."

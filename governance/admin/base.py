@@ -15,7 +15,7 @@ from governance.access.routes import Rule, ruled
 from governance.admin.gate import may
 from governance.errors import BusyError, DeniedError, RefusalError
 
-SECTIONS = ("To do", "Data", "People", "Reports", "Administration")
+SECTIONS = ("To do", "Data", "Numbers", "People", "Reports", "Administration")
 
 F = TypeVar("F", bound=forms.Form)
 View = Callable[..., HttpResponseBase]

@@ -13,6 +13,8 @@ _PARTS = (
     "governance.admin.columns",
     "governance.admin.sources",
     "governance.admin.sheets",
+    "governance.admin.metrics",
+    "governance.admin.figures",
     "governance.admin.people",
     "governance.admin.rules",
     "governance.admin.policy",

@@ -13,13 +13,13 @@ from governance.chain.tracing import column_ref, edges_of, hops_of, influence_of
 from governance.chain.values import MeasureTrace
 from governance.errors import UsageError
 from governance.provenance.figures import Figure
-from governance.provenance.metrics import MetricHistory, figures_of
+from governance.provenance.metrics import MetricHistory, figures_of, find_metric
 from governance.text import in_quotes, shorten, visible
 
 
 def show_measure(archive: Archive, subject: Measure) -> MetricOverview | FigureOverview:
     if subject.figure:
-        return figure_overview(archive, subject.metric, subject.figure)
+        return figure_overview(archive, subject.figure)
     return metric_overview(archive, subject.metric)
 
 
@@ -31,8 +31,8 @@ def metric_overview(archive: Archive, metric: MetricHistory) -> MetricOverview:
     )
 
 
-def figure_overview(archive: Archive, metric: MetricHistory, figure: Figure) -> FigureOverview:
-    at = archive.cut.at
+def figure_overview(archive: Archive, figure: Figure) -> FigureOverview:
+    at, metric = archive.cut.at, find_metric(archive.register, figure.metric)
     defined = metric_profile(archive.register, metric, at, min(figure.time, at))
     return FigureOverview(**asdict(figure_profile(archive, figure)), defined_as=defined)
 

@@ -37,8 +37,18 @@ class MetricDefinition(Shown, frozen=True, kw_only=True):
     changes: tuple[str, ...]
     """What differs from the definition before it, of all that decides the number."""
 
+    is_first: bool = False
+    overridden: bool = False
+    """A later entry was backdated over all of it, so it holds at no time."""
+
     basis: Basis
     entries: Entries
+
+    @property
+    def change_phrase(self) -> str:
+        if self.overridden:
+            return "overridden by a backdated entry"
+        return ", ".join(self.changes) or ("first definition" if self.is_first else "nothing that decides the number")
 
 
 class MetricProfile(Shown, frozen=True, kw_only=True):
@@ -48,9 +58,14 @@ class MetricProfile(Shown, frozen=True, kw_only=True):
     """Of that definition, at the time asked about. A reconstructed one holds only from a later time."""
 
     history: tuple[MetricDefinition, ...]
+    overridden: tuple[MetricDefinition, ...]
     owners: tuple[Owner, ...]
     critical: bool
     entries: Entries
+
+    @property
+    def every_definition(self) -> list[MetricDefinition]:
+        return sorted((*self.overridden, *self.history), key=lambda each: each.since)
 
 
 class Candidate(Shown, frozen=True, kw_only=True):
@@ -82,6 +97,10 @@ class Proposal(Named, frozen=True, kw_only=True):
 
     earlier: tuple[Candidate, ...]
     """Newest first."""
+
+    @property
+    def candidates(self) -> tuple[Candidate, ...]:
+        return (self.proposed, *self.earlier) if self.proposed else self.earlier
 
     @property
     def lines(self) -> list[str]:
@@ -119,8 +138,13 @@ class Correction(Shown, frozen=True, kw_only=True):
     by: str
     reason: str
     value: Decimal
+    unit: str
     changes: tuple[str, ...]
     entries: Entries
+
+    @property
+    def amount(self) -> str:
+        return amount_in_words(self.value, self.unit)
 
 
 class FigureSummary(Shown, frozen=True, kw_only=True):

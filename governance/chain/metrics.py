@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from msgspec.structs import replace
+
 from governance.chain.metric_values import MetricDefinition, MetricProfile, MetricSource
 from governance.instants import Instant, moment_of
 from governance.provenance.figures import Metric
@@ -31,6 +33,9 @@ def metric_profile(
         definition=shown[known.index(chosen)],
         status=status,
         history=tuple(shown),
+        overridden=tuple(
+            replace(_shown(register, each, each), overridden=True) for each in history.overridden if each.since <= at
+        ),
         owners=tuple(owners_of(register, history, at)),
         critical=assigned is not None and assigned.value.critical,
         entries=(assigned.entry,) if assigned else (),
@@ -87,12 +92,13 @@ def _shown(register: Register, definition: Definition, before: Definition | None
         from_manifest=definition.project is not None,
         reason=metric.reason,
         changes=_changes(before.metric, metric) if before else (),
+        is_first=before is None,
         basis="declared",
         entries=tuple(sorted({definition.entry, *by_entries})),
     )
 
 
 def _changes(old: Metric, new: Metric) -> tuple[str, ...]:
-    if old.withdrawn or new.withdrawn:
+    if old.withdrawn != new.withdrawn:
         return ("ended" if new.withdrawn else "defined again",)
     return tuple(part for part, was, now in zip(_PARTS, old.meaning, new.meaning, strict=False) if was != now)

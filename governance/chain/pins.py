@@ -105,6 +105,7 @@ def _corrections(register: Register, figure: Figure) -> Iterator[Correction]:
             by=by,
             reason=each.value.reason,
             value=each.value.value,
+            unit=each.value.unit,
             changes=tuple(part for part, keys in _PARTS.items() if any(old[key] != new[key] for key in keys)),
             entries=tuple(sorted({each.entry, *by_entries})),
         )

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 from django.db.models import Model, Q
 
+from governance.chain.pins import figure_summary
 from governance.current import models
 from governance.current.rows import indexed
 from governance.instants import moment_of
@@ -14,10 +15,12 @@ from governance.lineage.models import DatasetName, EventFact, LinkFact, MentionF
 from governance.lineage.names import Key, Name
 from governance.provenance import kinds
 from governance.provenance.acts import Hand
+from governance.provenance.figures import Figure
+from governance.provenance.metrics import MetricHistory
 from governance.provenance.models import RegisterFact
 from governance.provenance.register import Register, covers
 from governance.provenance.wording import count_of, in_words
-from governance.text import counted, shorten, visible
+from governance.text import counted, searchable, shorten, visible
 
 BY_PERSON, BY_FLOW, BY_EVENT = range(3)
 """How urgent a stale name is."""
@@ -77,6 +80,14 @@ def _register_rows(register: Register, changed: dict[str, set[str]], start: int)
             party_id=rule.party,
             since=since,
         )
+    for key in changed[kinds.METRIC] | changed[kinds.MANIFEST_METRIC]:
+        said = [each.value for each in register.metrics.get(key, ())]
+        said += [each.value.metric for each in register.manifest_metrics.get(key, ())]
+        name = MetricHistory(register, said[0].name).name
+        words = " ".join(dict.fromkeys([name, *(each.title for each in said)]))
+        yield models.Metric(id=key, exact=name.encode(), name=visible(name), search=searchable(words))
+    for key in changed[kinds.FIGURE]:
+        yield _figure(register.figures[key][-1].value)
     for key in changed[kinds.REQUESTED] | changed[kinds.SETTLED]:
         yield from _request(register, key)
     for each in register.policies if changed[kinds.POLICY] else ():
@@ -86,6 +97,14 @@ def _register_rows(register: Register, changed: dict[str, set[str]], start: int)
             yield models.PolicyChange(
                 each.entry, when, visible(who), policy.second_person, policy.review_days, visible(policy.reason)
             )
+
+
+def _figure(figure: Figure) -> models.Figure:
+    shown = figure_summary(figure)
+    listed = ("name", "amount", "metric", "period", "published_on", "published_in")
+    texts = {field: visible(getattr(shown, field)) for field in listed}
+    words = " ".join([*texts.values(), figure.title, figure.filters, str(figure.value)])
+    return models.Figure(id=figure.id, published=figure.time, search=searchable(words), **texts)
 
 
 def _request(register: Register, key: str) -> Iterator[models.Request]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 from django.db import models
 
+from governance.chain.metric_values import MetricProfile
 from governance.lineage.names import Name
 from governance.provenance.acts import SuggestedBy
 from governance.provenance.values import Level
@@ -205,6 +206,43 @@ class System(Current):
     class Meta:
         db_table = "current_system"
         verbose_name = "source system"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Metric(Current):
+    id = models.CharField(primary_key=True, max_length=32)
+    exact = models.BinaryField()
+    name = models.TextField()
+    search = models.TextField(help_text="Its name, then every title that it has had, folded.")
+
+    profile: MetricProfile | None = None
+
+    class Meta:
+        db_table = "current_metric"
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def exact_name(self) -> str:
+        return bytes(self.exact).decode()
+
+
+class Figure(Current):
+    id = models.CharField(primary_key=True, max_length=32)
+    name = models.TextField()
+    amount = models.TextField("value")
+    metric = models.TextField()
+    period = models.TextField()
+    published = models.BigIntegerField(help_text="An instant.")
+    published_on = models.TextField()
+    published_in = models.TextField()
+    search = models.TextField()
+
+    class Meta:
+        db_table = "current_figure"
 
     def __str__(self) -> str:
         return self.name

@@ -268,6 +268,23 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Figure",
+            fields=[
+                ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("name", models.TextField()),
+                ("amount", models.TextField(verbose_name="value")),
+                ("metric", models.TextField()),
+                ("period", models.TextField()),
+                ("published", models.BigIntegerField(help_text="An instant.")),
+                ("published_on", models.TextField()),
+                ("published_in", models.TextField()),
+                ("search", models.TextField()),
+            ],
+            options={
+                "db_table": "current_figure",
+            },
+        ),
+        migrations.CreateModel(
             name="Follower",
             fields=[
                 ("id", models.SmallIntegerField(primary_key=True, serialize=False)),
@@ -419,6 +436,18 @@ class Migration(migrations.Migration):
             ],
             options={
                 "db_table": "fact_mention",
+            },
+        ),
+        migrations.CreateModel(
+            name="Metric",
+            fields=[
+                ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("exact", models.BinaryField()),
+                ("name", models.TextField()),
+                ("search", models.TextField(help_text="Its name, then every title that it has had, folded.")),
+            ],
+            options={
+                "db_table": "current_metric",
             },
         ),
         migrations.CreateModel(

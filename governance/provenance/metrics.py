@@ -42,6 +42,16 @@ class MetricHistory:
                 found.append(latest)
         return found
 
+    @property
+    def overridden(self) -> list[Definition]:
+        """People's definitions that hold at no time, because a later entry was backdated over them."""
+        holding = {each.entry for each in self.definitions}
+        return [
+            Definition(each.value, each.since, each.entry, each.recorded_at, None)
+            for each in self.by_people
+            if each.entry not in holding and not each.value.withdrawn
+        ]
+
     def at(self, time: Instant) -> Definition | None:
         latest = next((each for each in reversed(self.definitions) if each.since <= time), None)
         return None if latest is None or latest.metric.withdrawn else latest

@@ -37,16 +37,30 @@ MAX_COLUMNS = 1000
 _NAME = re.compile(r"\w[\w.-]{0,199}")
 
 
+def add_metric(actor: Actor, metric: Metric, *, party: str | None = None, critical: bool = False) -> None:
+    assignment = MetricAssignment(
+        name=metric.name, party=party, critical=critical, since=metric.since, reason=metric.reason
+    )
+    define_metric(actor, metric, assignment, is_new=True)
+
+
 def define_metric(
-    actor: Actor, metric: Metric | None, assignment: MetricAssignment | None = None, *, seen: int | None = None
-) -> None:
-    """Records either or both, in one step. What is already in force adds no entry."""
+    actor: Actor,
+    metric: Metric | None,
+    assignment: MetricAssignment | None = None,
+    *,
+    seen: int | None = None,
+    is_new: bool = False,
+) -> bool:
+    """Records either or both, in one step. What is already in force adds no entry, and gives False."""
 
     def plan(size: int) -> list[Draft]:
         archive = Archive(Cut.of(ledger_size=size))
         rights = Rights(actor, archive)
         drafts: list[Draft] = []
         rights.require(Permission.EDIT)
+        if metric and is_new and (taken := MetricHistory(archive.register, metric.name.strip())).exists:
+            raise UsageError(f"There is already a metric called {in_quotes(taken.name)}.")
         if metric:
             drafts += _defined(actor, rights, archive, metric, seen)
         if assignment:
@@ -56,6 +70,7 @@ def define_metric(
 
     with planned(plan) as drafts:
         append(drafts)
+    return bool(drafts)
 
 
 def may_edit(rights: Rights, history: MetricHistory, now: int) -> bool:
@@ -88,6 +103,8 @@ def _defined(actor: Actor, rights: Rights, archive: Archive, metric: Metric, see
     if metric.withdrawn:
         if current is None or current.project is not None:
             raise UsageError(f"No person's definition of {in_quotes(history.name)} is in force then, to be withdrawn.")
+        if start <= history.definitions[0].since and not history.by_manifests:
+            raise UsageError("A metric must end later than it began. To correct it, define it again from its start.")
         metric = Metric(name=history.name, withdrawn=True, reason=metric.reason)
     else:
         metric = _checked(archive, replace(metric, name=history.name), current.metric if current else None)

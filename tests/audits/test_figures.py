@@ -1,7 +1,8 @@
 from tests.governance.connectors.test_dbt import NAMESPACE, ORDERS, REVENUE, imported
-from tests.support.figures import define, pin, three_loads
+from tests.support.events import VIEW, column_lineage, dataset_event, hour, replacing, run, schema, table
+from tests.support.figures import define, pin, summed, three_loads
 from tests.support.metadata import commit, import_table
-from tests.support.pdfs import pages_of
+from tests.support.pdfs import pages_of, text_of
 
 FIGURE, METRIC = "--figure=march", "--metric=revenue"
 
@@ -76,3 +77,105 @@ def test_a_fresh_install_reports_on_last_quarters_figure_and_says_what_was_recon
         "Reconstructed from a later declaration",
     ):
         assert told in first
+
+
+def test_the_command_pins_nothing_unconfirmed_and_an_unknown_version_is_said_to_be_inferred(home):
+    three_loads(home)
+    define(home)
+    assert "'gold': run sum2 of 2026-03-02 06:10:00 UTC\n--confirm takes these" in pin(home, status=2).err
+    assert "run sum3" in home.run("figure", "propose", "--metric=revenue", "--published", hour(90)).out
+    assert "Unknown; inferred from the date of publication: run sum2" in pin(home, "--unknown").out
+    evidence = home.evidence(FIGURE)
+    assert (evidence.runs, evidence.raised("inferred-input")) == (["sum2"], {"gold"})
+    assert evidence["coverage"]["inputs_pinned"]["part"] == 0
+    assert "Which version of gold it came from is unknown, so the one current" in pages_of(home.report(FIGURE))[0]
+    cut = (FIGURE, "--at", "2026-04-01", "--ledger-size", home.size())
+    before = home.evidence(*cut)
+    home.run("figure", "correct", "march", "--pin=gold=sum2", "--value=7", "--reason", "Found the query's log")
+    assert home.evidence(FIGURE).raised("inferred-input") == set()
+    assert home.run("figure", "list").out.startswith("march\t7 USD\trevenue\t")
+    home.run("rebuild")
+    assert home.evidence(*cut) == before
+    for arguments, cause in (
+        (("show", FIGURE, "--at", hour(49)), "was published after that time"),
+        (("show", "--figure=marhc"), "Did you mean 'march'?"),
+        (("show", "gold", METRIC), "Name one subject"),
+        (("trace", METRIC, "--downstream"), "Only a dataset is traced downstream"),
+        (("trace", METRIC, "--column=orders"), "It names: total, country"),
+        (("metric", "define", "x", "--column=a", "--reason=r"), "write it after the --dataset"),
+        (("metric", "assign", "revenue", "--owner=nobody", "--reason=r"), "No person or team is called 'nobody'"),
+        (("metric", "withdraw", "revenue", "--since=2026-01-01", "--reason=r"), "must end later than it began"),
+        (("figure", "correct", "march", "--period=2026-13", "--reason=r"), "is no period"),
+    ):
+        assert cause in home.run(*arguments, status=2).err, arguments
+
+
+def test_a_pin_holds_for_the_table_behind_a_view(home):
+    three_loads(home)
+    home.ingest(run("view1", 2, "gold", table("board", datasetType=VIEW, columnLineage=column_lineage(a="gold.total"))))
+    define(home, "--definition=Shown", "--dataset=board", "--column=a")
+    pin(home, "--pin=gold=sum1")
+    evidence = home.evidence(FIGURE)
+    assert (evidence.runs, [each["match"] for each in evidence.rows("reads", "gold")]) == (
+        ["sum1", "view1"],
+        ["pinned"],
+    )
+    assert evidence["coverage"]["inputs_pinned"] == {"part": 1, "whole": 2}
+
+
+def test_a_metric_on_two_datasets_is_traced_up_and_found_downstream(home):
+    three_loads(home)
+    home.ingest(run("rates1", 3, "bank", replacing("rates", schema=schema("rate"))))
+    define(home, "--definition=In euros", "--dataset=gold", "--column=total", "--dataset=rates", "--column=rate")
+    lines = [
+        each.replace(" (postgres://warehouse.example.com:5432)", "")
+        for each in home.run("trace", METRIC).out.splitlines()
+    ]
+    assert lines[:5] == ["revenue [metric]", "├── gold", "│   └── raw  via sum", "└── rates", "    └── bank  via rates"]
+    assert lines[-1] == "rates / rate  [gap: not traced from here]"
+    evidence = home.evidence(METRIC)
+    assert (evidence.raised("column-gap"), evidence["coverage"]["columns_traced"]) == (
+        {"rates"},
+        {"part": 1, "whole": 2},
+    )
+    assert "The metric is defined on gold and rates." in text_of(home.report(METRIC))
+
+    def metrics(*options):
+        return [(each["name"], each["type"]) for each in home.trace("raw", "--downstream", *options)["consumers"]]
+
+    assert metrics() == metrics("--column=amount") == metrics("--column=status") == [("revenue", "metric")]
+    assert metrics("--column=id") == []
+    assert "gold / total  [metric revenue]" in home.run("trace", "raw", "--downstream", "--column=amount").out
+    home.run("metric", "withdraw", "revenue", "--reason=Unused")
+    assert (metrics(), metrics("--at=2026-04-01")) == ([], [("revenue", "metric")])
+
+
+def test_drift_is_raised_only_for_the_figures_columns_in_its_period(home):
+    three_loads(home)
+    define(home)
+    pin(home, "--period=2026-03-02", "--confirm")
+    assert rule(home.evidence(FIGURE), "schema-drift") == ("passed", None)
+    assert rule(home.evidence(METRIC), "schema-drift")[0] == "not evaluated"
+    retyped = {"fields": [{"name": "amount", "type": "float"}, *schema("country", "status")["fields"]]}
+    home.ingest(dataset_event(29, table("raw", schema=retyped)), summed("sum4", 100, gold=("total", "orders")))
+    define(home, "--formula=SUM(total) - 1", since=hour(40))
+    define(home, "--formula=SUM(total) - 2", since=hour(60))
+    figure, metric = home.evidence(FIGURE), home.evidence(METRIC, "--since", hour(70))
+    assert details(figure, "schema-drift") == [
+        "The definition changed at 2026-03-02 16:00:00 UTC: formula.",
+        "The column “amount” was retyped from “text” to “float” by 2026-03-02 05:00:00 UTC.",
+    ]
+    assert figure["subject"]["metric"]["definition"]["formula"] == "SUM(total) - 1"
+    assert details(metric, "schema-drift") == ["The column “country” was dropped by 2026-03-05 04:00:00 UTC."]
+    assert details(metric, "column-gap") == ["The definition names “country”, which its schema lacks."]
+    assert details(figure, "column-gap") == []
+
+
+def test_a_definition_that_is_backdated_over_another_hides_neither(home):
+    three_loads(home)
+    define(home)
+    pin(home, "--confirm")
+    define(home, "--definition=All orders.")
+    first, *rest = pages_of(home.report(FIGURE))
+    assert "Overridden by a backdated entry: 1 definition." in first
+    assert "Overridden by a backdated entry Paid orders." in " ".join(rest)

@@ -9,7 +9,6 @@ from audits.render import narrative
 from audits.render.pdf.sheet import Cell, Sheet, entries, short, stamp
 from audits.render.pdf.text import ALERT, CELL, NOTE, STRONG, Line
 from governance.chain.metric_values import AMBIGUOUS, FigureProfile, MetricDefinition, MetricProfile, PinState
-from governance.provenance.amounts import amount_in_words
 from governance.text import shorten
 
 _STATUS = {
@@ -68,10 +67,10 @@ def metric_section(sheet: Sheet) -> Iterator[Flowable]:
             for each in metric.definition.sources
         ),
     )
-    if len(metric.history) > 1:
+    if len(metric.every_definition) > 1:
         yield from sheet.subheading("Changes of the definition")
         columns = {"From (UTC)": 12, "What changed": 48, "Who, and why": 31, "Entries": 9}
-        yield from sheet.table(columns, (_change(metric, each, figure) for each in metric.history))
+        yield from sheet.table(columns, (_change(metric, each, figure) for each in metric.every_definition))
     if figure:
         yield from _figure(sheet, figure)
 
@@ -85,22 +84,22 @@ def _definition(metric: MetricProfile) -> Iterator[tuple[str, Cell]]:
         yield "Columns not told", list(definition.untraced)
     yield "Unit", definition.unit or "Not stated"
     yield "Critical element", "Yes" if metric.critical else "Not marked as one"
-    only = " No other definition is on record." * (len(metric.history) == 1)
+    only = " No other definition is on record." * (len(metric.every_definition) == 1)
     recorded = f"Recorded {when(definition.recorded)}; entries {entries(definition.entries)}.{only}"
     yield "Valid from", [f"{when(definition.since)}, as declared by {short(definition.by)}", Line(recorded, NOTE)]
 
 
 def _change(metric: MetricProfile, each: MetricDefinition, figure: FigureProfile | None) -> list[Cell]:
-    what = ", ".join(each.changes) or (
-        "first definition" if each == metric.history[0] else "nothing that decides the number"
-    )
     marks = " (printed above)" * (each == metric.definition)
     marks += " (after publication)" * (figure is not None and each.since > figure.published)
     sources = (f"{one.name} ({', '.join((*one.columns, *one.row_columns))})" for one in each.sources)
     texts = (each.definition, each.formula, each.unit and f"in {each.unit}", "; ".join(sources))
     return [
         stamp(each.since),
-        [Line(what.capitalize() + marks, STRONG), *(shorten(" ".join(text.split()), 300) for text in texts)],
+        [
+            Line(each.change_phrase.capitalize() + marks, STRONG),
+            *(shorten(" ".join(text.split()), 300) for text in texts),
+        ],
         [short(each.by), shorten(each.reason, 300), Line(f"recorded {when(each.recorded)}", NOTE)],
         Line(entries(each.entries, 4), NOTE),
     ]
@@ -121,7 +120,7 @@ def _figure(sheet: Sheet, figure: FigureProfile) -> Iterator[Flowable]:
             [
                 stamp(each.recorded),
                 (", ".join(each.changes) or "first recorded").capitalize(),
-                amount_in_words(each.value),
+                each.amount,
                 [short(each.by), shorten(each.reason, 300)],
                 Line(entries(each.entries, 4), NOTE),
             ]

@@ -10,7 +10,6 @@ from governance.chain.metrics import metric_profile
 from governance.chain.subjects import find_name
 from governance.instants import instant_of, moment_of
 from governance.ledger.projector import read_facts
-from governance.ledger.storage import ledger_size
 from governance.management.base import CustodyCommand, moment
 from governance.provenance.figures import Metric, MetricAssignment, Source
 from governance.provenance.metrics import MetricHistory, all_metrics, find_metric
@@ -70,13 +69,9 @@ class Command(CustodyCommand):
             return self._list(cut, as_json=options["json"])
         ask = _assignment if action == "assign" else _withdrawal if action == "withdraw" else _definition
         wanted = read_facts(cut.ledger_size, lambda: ask(Archive(cut), options))
-        actor = command_actor()
-        before = ledger_size()
-        if isinstance(wanted, Metric):
-            define_metric(actor, wanted, seen=cut.ledger_size)
-        else:
-            define_metric(actor, None, wanted, seen=cut.ledger_size)
-        return self.say("Recorded." if ledger_size() > before else "That is already on record.")
+        parts = (wanted, None) if isinstance(wanted, Metric) else (None, wanted)
+        is_new = define_metric(command_actor(), *parts, seen=cut.ledger_size)
+        return self.say("Recorded." if is_new else "That is already on record.")
 
     def _list(self, cut: Cut, *, as_json: bool) -> None:
         register = Archive(cut).register

@@ -96,7 +96,7 @@ def test_a_token_reaches_only_its_own_producers_reports(home, api):
 @pytest.mark.parametrize(
     ("body", "status", "problem"),
     [
-        ({}, 400, "subject: This field is required"),
+        ({}, 400, "Name one subject"),
         ([], 400, "must be a JSON object"),
         ({"subject": 7}, 400, "subject: Expected a string"),
         ({"subject": "glod\x00"}, 404, "No dataset is called"),
