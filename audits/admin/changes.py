@@ -57,7 +57,7 @@ class ChangesForm(forms.Form):
 
 @admin.register(ChangesPage, site=site)
 class ChangesAdmin(RuledAdmin):
-    path, section, menu = "changes", "Reports", "What changed?"
+    path, section, menu = "changes", "Numbers", "What changed?"
     rule = Rule.of(Permission.READ)
 
     def get_urls(self) -> list[URLPattern]:
@@ -65,7 +65,7 @@ class ChangesAdmin(RuledAdmin):
 
     def show(self, request: HttpRequest) -> HttpResponse:
         """A link from another page only fills in the form."""
-        is_asked = "from" in request.GET or "to_figure" in request.GET
+        is_asked = "from" in request.GET or "from_figure" in request.GET
         form, answer = ChangesForm(request.GET if is_asked else None, initial=request.GET.dict()), {}
         if form.is_valid():
             try:

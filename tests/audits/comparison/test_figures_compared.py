@@ -1,3 +1,6 @@
+import re
+
+from governance.current.refreshing import refresh
 from tests.support.changes import Changes, changes, day, repeating_join
 from tests.support.events import hour
 from tests.support.figures import define, pin
@@ -73,3 +76,15 @@ def test_a_metrics_definition_and_owner_are_compared_as_they_stood(home):
     assert since(day(1)).unchanged(None) == {"definition", "owners"}
     assert "definition" in since("2025-06-01").unknown(None)
     assert "No definition of the metric was in force on the first side" in since("2025-06-01")["caveats"][0]
+
+
+def test_a_metrics_page_and_a_figures_lead_to_the_form_filled_in(home):
+    two_figures(home)
+    refresh()
+    owner = add_user(home, "omar", "owner")
+    for listing, name, field in (("metrics", "revenue", "metric"), ("figures", "late", "to_figure")):
+        row = re.search(rf'href="(/admin/{listing}/[^"]+)">{name}<', visit(owner, f"/admin/{listing}/").html)[1]
+        link = re.search(r'class="button" href="([^"]+)">What changed', visit(owner, row).html)[1]
+        form = visit(owner, link)
+        assert f'name="{field}" value="{name}"' in form.html
+        assert "errornote" not in form.html
