@@ -58,7 +58,9 @@ def _unwatched(chain: Chain) -> str | None:
 def schema_drift(chain: Chain) -> Iterator[Gap]:
     metric, watched = chain.subject.metric, chain.subject.watched
     for drift in chain.subject.drifts:
-        change = "dropped" if drift.now is None else f"retyped from {quoted(drift.was)} to {quoted(drift.now)}"
+        change = (
+            "dropped or renamed" if drift.now is None else f"retyped from {quoted(drift.was)} to {quoted(drift.now)}"
+        )
         yield Gap(
             drift.dataset, f"The column {quoted(drift.column)} was {change} by {when(drift.time)}.", drift.entries
         )

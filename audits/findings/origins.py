@@ -6,6 +6,7 @@ from audits.evidence.chain import Chain, Read, Version
 from audits.evidence.lookup import Lookup, when
 from audits.findings.phrases import quoted
 from audits.findings.registry import Gap, rule
+from governance.chain.metric_values import PinState
 from governance.provenance.vocabulary import KINDS, MADE_BY_HAND, duration_of
 from governance.text import counted
 
@@ -40,19 +41,23 @@ def chain_truncated(chain: Chain) -> Iterator[Gap]:
             yield Gap(end.dataset, f"Some of its inputs were not followed: the walk reached {limit}.", end.entries)
 
 
+def _pins(chain: Chain) -> list[PinState]:
+    return [each for each in chain.subject.figure.pins if each.version] if chain.subject.figure else []
+
+
 @rule(
     "inferred-input",
     "low",
     "An input's version was matched by time alone",
     advice="Have the reading job report the version or snapshot that it read.",
     applies=lambda chain: (
-        chain.subject.figure or any(read.match in ("time", "declared") or read.declared_version for read in chain.reads)
+        _pins(chain) or any(read.match in ("time", "declared") or read.declared_version for read in chain.reads)
     ),
 )
 def inferred_input(chain: Chain) -> Iterator[Gap]:
     lookup, figure = Lookup(chain), chain.subject.figure
-    for pin in figure.pins if figure else ():
-        if figure and pin.version and pin.status != "pinned" and pin.dataset in lookup.datasets:
+    for pin in _pins(chain):
+        if figure and pin.status != "pinned" and pin.dataset in lookup.datasets:
             yield Gap(pin.dataset, "The figure pins no version of it that is on record.", figure.entries)
     for read in chain.reads:
         reader = f"{quoted(lookup.name(read.into))} at {when(read.time)}"

@@ -1,7 +1,5 @@
 """Page one's three sentences on a metric or a figure. Each says only what the evidence holds."""
 
-from collections.abc import Iterator
-
 from audits.evidence.conclusions import Evidence
 from audits.evidence.lookup import Lookup, when
 from audits.render import narrative
@@ -21,7 +19,7 @@ def _defined(evidence: Evidence, lookup: Lookup, metric: MetricProfile) -> str:
     told = f"The metric {verb} defined on {narrative.listed([lookup.name(each.dataset) for each in starts])}"
     if len(starts) == 1 and (version := lookup.versions.get(starts[0].version or "")) and version.kind == "write":
         return f"{told}, whose version at this time dates from {when(version.time)}."
-    return f"{told}."
+    return told + ", of which no write is recorded by this time" * (not any(each.version for each in starts)) + "."
 
 
 def _pins(lookup: Lookup, figure: FigureProfile) -> str:
@@ -78,19 +76,3 @@ def _certainty(evidence: Evidence) -> str:
     return (
         told + rebuilt * bool(later) + f"; the origin of {counted(unknown, 'dataset')} is unknown" * bool(unknown) + "."
     )
-
-
-def omissions(evidence: Evidence) -> Iterator[str]:
-    """What was reconstructed about the metric and the figure."""
-    metric, figure = evidence.subject.metric, evidence.subject.figure
-    if metric is None:
-        return
-    definition, time = metric.definition, figure.published if figure else evidence.at
-    if metric.status == "reconstructed":
-        yield f"Reconstructed: the metric's definition, which is on record only from {when(definition.since)}."
-    elif definition.recorded > time:
-        yield f"The definition was recorded at {when(definition.recorded)}, and is said to hold from before."
-    if metric.overridden:
-        yield f"Overridden by a backdated entry: {counted(len(metric.overridden), 'definition')}."
-    if figure and (inferred := sum(each.status != "pinned" and bool(each.version) for each in figure.pins)):
-        yield f"Inferred from the date of publication: the version of {counted(inferred, 'table')}."

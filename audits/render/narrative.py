@@ -134,6 +134,7 @@ def approvals(evidence: Evidence) -> str:
 
 def omissions(evidence: Evidence) -> Iterator[str]:
     """What was reconstructed or left out."""
+    yield from _of_metric(evidence)
     if earlier := sum(each.time < evidence.ledger.recording_began for each in evidence.versions):
         yield f"Dated before recording began, and received later: {counted(earlier, 'version')}."
     if reconstructed := sum(read.reconstructed for read in evidence.reads):
@@ -153,3 +154,18 @@ def omissions(evidence: Evidence) -> Iterator[str]:
         yield f"The walk was cut short at {counted(evidence.parameters.version_limit, 'version')}."
     if redacted := sum(hole.kind == "redacted" for hole in evidence.holes):
         yield f"Entries about {counted(redacted, 'dataset')} were redacted."
+
+
+def _of_metric(evidence: Evidence) -> Iterator[str]:
+    metric, figure = evidence.subject.metric, evidence.subject.figure
+    if metric is None:
+        return
+    definition, time = metric.definition, figure.published if figure else evidence.at
+    if metric.status == "reconstructed":
+        yield f"Reconstructed: the metric's definition, which is on record only from {when(definition.since)}."
+    elif definition.recorded > time:
+        yield f"The definition was recorded at {when(definition.recorded)}, and is said to hold from before."
+    if metric.overridden:
+        yield f"Overridden by a backdated entry: {counted(len(metric.overridden), 'definition')}."
+    if figure and (inferred := sum(each.status != "pinned" and bool(each.version) for each in figure.pins)):
+        yield f"Inferred from the date of publication: the version of {counted(inferred, 'table')}."

@@ -118,6 +118,8 @@ class PinState(Named, frozen=True, kw_only=True):
 
     basis: Basis
     was_current: bool
+    """At publication; or if only its day is known, at some time of that day."""
+
     ambiguous: bool
 
     @property

@@ -12,7 +12,7 @@ from governance.chain.history import Archive
 from governance.chain.metric_values import Candidate, Correction, FigureProfile, FigureSummary, PinState, Proposal
 from governance.chain.profiles import named
 from governance.chain.versions import Timeline, Write
-from governance.instants import instant_of, moment_of
+from governance.instants import Instant, instant_of, moment_of
 from governance.provenance.acts import Hand
 from governance.provenance.figures import Figure, Pin
 from governance.provenance.metrics import find_metric
@@ -90,7 +90,7 @@ def _states(archive: Archive, figure: Figure) -> Iterator[PinState]:
             status=status,
             version=candidate(followed) if (followed := pinned or current) else None,
             basis="declared" if pinned else "inferred",
-            was_current=followed is not None and followed is current,
+            was_current=followed is not None and _was_current(timeline, followed, figure, time),
             ambiguous=figure.day_only and _is_written_on(timeline, figure.published),
         )
 
@@ -109,6 +109,11 @@ def _corrections(register: Register, figure: Figure) -> Iterator[Correction]:
             changes=tuple(part for part, keys in _PARTS.items() if any(old[key] != new[key] for key in keys)),
             entries=tuple(sorted({each.entry, *by_entries})),
         )
+
+
+def _was_current(timeline: Timeline, write: Write, figure: Figure, time: Instant) -> bool:
+    """At any time at which the figure may have been published."""
+    return write is timeline.newest(figure.earliest) or write in timeline.between(figure.earliest, time)
 
 
 def _is_written_on(timeline: Timeline, day_end: datetime) -> bool:

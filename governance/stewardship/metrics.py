@@ -132,7 +132,7 @@ def _checked(archive: Archive, metric: Metric, before: Metric | None) -> Metric:
         formula=checked_text("The formula", metric.formula, most=MAX_TEXT),
         unit=checked_text("The unit", metric.unit, most=50),
         sources=tuple(sources),
-        untraced=(),
+        untraced=before.untraced if before and before.sources == tuple(sources) else (),
     )
 
 

@@ -44,18 +44,19 @@ def checked_pins(archive: Archive, figure: Figure, before: Figure | None, otherw
 
 
 def _dataset_of(archive: Archive, name: Name, among: list[Dataset]) -> Dataset:
-    """An empty namespace stands for any."""
+    """An empty namespace stands for any, unless the name is written as NAMESPACE/NAME."""
 
     def matching() -> Iterator[Dataset]:
         namespace, wanted = as_stored(name.namespace), as_stored(name.name)
         for dataset in dict.fromkeys(among):
-            if any(each.name == wanted and namespace in ("", each.namespace) for each in dataset.names.values()):
+            ways = (way for each in dataset.names.values() for way in (each, ("", each.name), ("", "/".join(each))))
+            if (namespace, wanted) in ways:
                 yield dataset
 
     if len(found := list(matching())) == 1:
         return found[0]
     if found:
-        raise UsageError(f"The metric reads more than one dataset called {in_quotes(name.name)}. Say which namespace.")
+        raise UsageError(f"The metric reads several datasets called {in_quotes(name.name)}. Write NAMESPACE/NAME.")
     names = ", ".join(in_quotes(each.name_at(archive.cut.at).name) for each in dict.fromkeys(among[:10]))
     raise UsageError(f"{in_quotes(name.name)} is no table that the metric read at publication. Those are: {names}.")
 

@@ -1,8 +1,13 @@
+from datetime import UTC, datetime
+
 from tests.governance.connectors.test_dbt import NAMESPACE, ORDERS, REVENUE, imported
+from tests.support.events import NAMESPACE as WAREHOUSE
 from tests.support.events import VIEW, column_lineage, dataset_event, hour, replacing, run, schema, table
 from tests.support.figures import define, pin, summed, three_loads
+from tests.support.lakes import Lake, rows
 from tests.support.metadata import commit, import_table
 from tests.support.pdfs import pages_of, text_of
+from tests.support.quarters import set_steps
 
 FIGURE, METRIC = "--figure=march", "--metric=revenue"
 
@@ -57,7 +62,19 @@ def test_a_fresh_install_reports_on_last_quarters_figure_and_says_what_was_recon
         loads = commit(1, 5000), commit(2, closing, "overwrite", added=2), commit(3, 5400, "overwrite", added=3)
         import_table(home, name, *loads, uuid=name, namespace=NAMESPACE)
     pin(home, "--metric=total_revenue", "--period=2026-Q3", "--published=2026-10-05", "--unit=USD", "--confirm")
+    returns = {"label": "Returns", "amount": "-8000.25"}
+    set_steps(
+        home,
+        {"label": "All orders", "dataset": ORDERS, "amount": "420000.75"},
+        {"label": "Revenue", "dataset": REVENUE, "amount": "412000.50", "reasons": [returns]},
+        figure="march",
+    )
     evidence = home.evidence(FIGURE)
+    assert [(each["status"], each["value"]["basis"]) for each in evidence["reconciliation"]["steps"]] == [
+        ("start", "declared"),
+        ("explained", "declared"),
+        ("agrees", "declared"),
+    ]
     assert {(evidence.name(each["dataset"]), each["snapshot_id"]) for each in evidence["versions"]} >= {
         (REVENUE, "2"),
         (ORDERS, "2"),
@@ -166,7 +183,9 @@ def test_drift_is_raised_only_for_the_figures_columns_in_its_period(home):
         "The column “amount” was retyped from “text” to “float” by 2026-03-02 05:00:00 UTC.",
     ]
     assert figure["subject"]["metric"]["definition"]["formula"] == "SUM(total) - 1"
-    assert details(metric, "schema-drift") == ["The column “country” was dropped by 2026-03-05 04:00:00 UTC."]
+    assert details(metric, "schema-drift") == [
+        "The column “country” was dropped or renamed by 2026-03-05 04:00:00 UTC."
+    ]
     assert details(metric, "column-gap") == ["The definition names “country”, which its schema lacks."]
     assert details(figure, "column-gap") == []
 
@@ -179,3 +198,32 @@ def test_a_definition_that_is_backdated_over_another_hides_neither(home):
     first, *rest = pages_of(home.report(FIGURE))
     assert "Overridden by a backdated entry: 1 definition." in first
     assert "Overridden by a backdated entry Paid orders." in " ".join(rest)
+
+
+def test_a_column_that_leaves_an_iceberg_table_is_drift_and_the_earlier_figure_keeps_it(home):
+    orders = Lake(home.path("")).register(home).create("sales.orders", rows(1))
+    home.run("sync")
+    define(home, "--definition=Sold", "--dataset=sales.orders", "--column=amount")
+    pinned, published = orders.current_snapshot().snapshot_id, datetime.now(UTC).isoformat()
+    pin(home, "--published", published, "--confirm")
+    with orders.update_schema() as change:
+        change.delete_column("amount")
+    orders.append(rows(2).select(["id"]))
+    home.run("sync")
+    figure, metric = home.evidence(FIGURE), home.evidence(METRIC, "--since", published)
+    assert [each["snapshot_id"] for each in figure["versions"]] == [str(pinned)]
+    assert (figure["subject_columns"][0]["missing"], figure.raised("schema-drift")) == (False, set())
+    assert (metric["subject_columns"][0]["missing"], metric.raised("schema-drift")) == (True, {"sales.orders"})
+
+
+def test_namesakes_are_pinned_apart_and_a_version_of_that_morning_counts_as_current(home):
+    three_loads(home)
+    home.ingest(run("copy1", 1, "raw", table("gold", "s3://copy")))
+    sources = ("--dataset=gold", "--namespace", WAREHOUSE, "--dataset=gold", "--namespace=s3://copy")
+    define(home, "--definition=Both", *sources)
+    assert "Write NAMESPACE/NAME" in pin(home, "--pin=gold=sum2", status=2).err
+    pin(home, f"--pin={WAREHOUSE}/gold=sum2", "--published=2026-03-04", "--unknown")
+    assert [(each["status"], each["was_current"], each["ambiguous"]) for each in home.show(FIGURE)["pins"]] == [
+        ("pinned", True, True),
+        ("unknown", True, False),
+    ]

@@ -43,7 +43,7 @@ class Box(NamedTuple):
 
 def diagram(sheet: Sheet) -> Iterator[Flowable]:
     evidence = sheet.evidence
-    beyond = [Box(each.name, each.type, is_consumer=True) for each in evidence.consumers]
+    beyond = [Box(each.name, each.type, is_consumer=True) for each in evidence.consumers if not evidence.subject.metric]
     beyond += dict.fromkeys(
         Box(each.name, KINDS.get(each.kind or "", "dataset"), is_consumer=True) for each in evidence.readers
     )
@@ -57,7 +57,7 @@ def diagram(sheet: Sheet) -> Iterator[Flowable]:
         root = "measure"
         boxes[root] = Box(sheet.lookup.subject_name, evidence.subject.kind, is_subject=True)
         links += [(each.dataset, root) for each in evidence.subject.starts]
-        declared |= {link for link in links if link[1] == root} | {(root, each) for each in consumers}
+        declared |= {link for link in links if link[1] == root}
     figures = figures_of(root, links, list(consumers))
     drawn_in = {link: number for number, figure in enumerate(figures, 1) for link in figure.routes}
     for number, figure in enumerate(figures, 1):

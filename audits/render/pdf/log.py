@@ -41,6 +41,8 @@ def log_section(sheet: Sheet) -> Iterator[Flowable]:
     yield sheet.paragraph(
         "Each write is as its producer reported it, or as its table's metadata shows it. An input is “named” where "
         "the reader said which version it read, and “inferred” where we took the newest one at the time."
+        + " Nobody reported when the figure was computed, so its reads are dated at its publication."
+        * (evidence.subject.figure is not None)
     )
     versions: Sequence[Version] = evidence.versions
     if len(versions) > MOST_ROWS and not evidence.parameters.full:

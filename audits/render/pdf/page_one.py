@@ -50,7 +50,7 @@ def page_one(sheet: Sheet) -> Iterator[Flowable]:
     yield from _worst(sheet)
     yield from _heading(sheet, "Scope")
     began = f"Recording began at {when(evidence.ledger.recording_began)}."
-    omissions = [*metric_story.omissions(evidence), *narrative.omissions(evidence)]
+    omissions = list(narrative.omissions(evidence))
     scope = {
         "Personal data": narrative.personal_data(evidence, sheet.lookup),
         "Approvals": narrative.approvals(evidence),
