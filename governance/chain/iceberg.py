@@ -39,23 +39,43 @@ def snapshot_shown(write: Write, observed: Observed, register: Register) -> Snap
         entries = tuple(sorted({act.entry, *cited}))
         account = Account(by=by, reason=act.body.reason, recorded=moment_of(act.recorded_at), entries=entries)
     later = (expiry, table.entry, table.successor.entry if table.successor else None)
+    changes, schema_entries = _schema_changes(observed)
     return Snapshot(
         snapshot_id=record.id,
         parent_id=record.parent,
         operation=record.operation,
         expired=expiry is not None,
         basis="observed",
-        entries=tuple(sorted({*observed.entries, *(each for each in later if each is not None)})),
+        entries=tuple(sorted({*observed.entries, *schema_entries, *(each for each in later if each is not None)})),
         table_uuid=table.uuid,
         time=moment_of(observed.time),
         dropped=table.is_gone,
         summary=record.summary,
         schema_id=record.schema,
+        schema_changes=changes,
         refs=tuple(name for name, ref in table.latest.refs.items() if ref.snapshot == record.id),
         run_id=write.run.id if write.run else None,
         tie=observed.tie,
         account=account,
     )
+
+
+def _schema_changes(observed: Observed) -> tuple[tuple[str, ...], tuple[int, ...]]:
+    """With the entries that show them. A field keeps its id, so a rename is told from a drop and an addition."""
+    table, record = observed.table, observed.record
+    if (parent := table.snapshots.get(record.parent or "")) is None:
+        return (), ()
+    ids = [each for each in (parent.snapshot.schema, record.schema) if each is not None and each in table.schemas]
+    if len(set(ids)) < 2:
+        return (), ()
+    old, new = ({field: (name, kind) for field, name, kind in table.schemas[each].columns} for each in ids)
+    changes = [f"dropped {name}" for field, (name, _) in old.items() if field not in new]
+    for field, (name, kind) in new.items():
+        old_name, old_kind = old.get(field, (name, kind))
+        changes += [f"added {name}"] * (field not in old)
+        changes += [f"renamed {old_name} to {name}"] * (old_name != name)
+        changes += [f"retyped {name} from {old_kind} to {kind}"] * (old_kind != kind)
+    return tuple(changes), (*parent.entries, *(table.schema_entries[each] for each in ids))
 
 
 def snapshots_of(history: History, at: Instant) -> tuple[Snapshot, ...]:

@@ -111,6 +111,9 @@ class Snapshot(Shown, frozen=True, kw_only=True):
 
     summary: dict[str, str] = {}
     schema_id: int | None = None
+    schema_changes: tuple[str, ...] = ()
+    """From its parent's schema, where both are known."""
+
     refs: tuple[str, ...] = ()
     run_id: str | None = None
     tie: str | None = None

@@ -38,6 +38,7 @@ class Table:
     """Each with its entry, as is each of `expired`."""
 
     schemas: dict[int, Schema] = field(default_factory=dict)
+    schema_entries: dict[int, int] = field(default_factory=dict)
     expired: dict[str, int] = field(default_factory=dict)
     successor: "Table | None" = None
 
@@ -64,6 +65,8 @@ class Table:
         for change in reading.log:
             self.log.setdefault(change, note.entry)
         self.schemas.update((each.id, each) for each in reading.schemas)
+        for schema in reading.schemas:
+            self.schema_entries.setdefault(schema.id, note.entry)
         self.expired = dict.fromkeys(reading.expired, note.entry) | self.expired
         times = (reading.updated, *(each.committed for each in reading.snapshots if each.committed))
         self.began = min(self.began, min(times) * MILLISECOND)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Container
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -63,9 +64,16 @@ class Fetcher:
         if among is not None and file.reading.uuid not in among:
             return None
         last = last if last and last.uuid == file.reading.uuid else None
-        reading, unread = fill_in(file, last, row.sequence if last else 0, storage.read)
+        reading, unread = fill_in(file, last, row.sequence if last else 0, partial(_beside, storage, pointer.location))
         reading = replace(reading, catalog=row.catalog.name, table=table, metadata_location=pointer.location, seen=seen)
         note = f"{counted(unread, 'older metadata file')} went unread; snapshots that expired meanwhile may be missing."
         times = (reading.updated, *(each.committed for each in reading.snapshots), *(each[0] for each in file.earlier))
         created, sequence = min(filter(None, times), default=0), file.last_sequence_number or 0
         return Fetched(row, reading, pointer.version, sequence, created, note if unread else "")
+
+
+def _beside(storage: Storage, current: str, location: str) -> bytes:
+    """A table's writers name its older files, and may not send our credentials to another bucket."""
+    if storage.parse_location(location)[:2] != storage.parse_location(current)[:2]:
+        raise PermissionError(location)
+    return storage.read(location)

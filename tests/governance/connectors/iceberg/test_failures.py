@@ -144,3 +144,45 @@ def test_no_table_property_makes_a_sync_import_code(home, any_lake, tmp_path, mo
 
     assert states(home, 0) == {"orders": "read"}
     assert "planted" not in sys.modules
+
+
+def test_a_table_leads_to_no_other_store_for_its_older_files(home, rest):
+    orders = rest.lake.create(ORDERS, rows(1))
+    older = [{"metadata-file": "s3://another/old.json", "timestamp-ms": 1}]
+    edit_metadata(orders, lambda document: document.update({"metadata-log": older, "last-sequence-number": 2}))
+    home.run("catalog", "change", "lake", f"--property=s3.endpoint={rest.uri}", "--property=s3.anonymous=true")
+
+    assert "1 older metadata file went unread" in home.run("sync").out
+    assert [path for path, _, _ in rest.requests if "another" in path] == []
+
+
+def test_no_odd_value_in_one_table_stops_another(home, lake):
+    def snapshot(**changes):
+        return lambda document: document["snapshots"][0].update(changes)
+
+    def whole(**changes):
+        return lambda document: document.update({key.replace("_", "-"): value for key, value in changes.items()})
+
+    oddities = [snapshot(**{"parent-snapshot-id": 10**30, "schema-id": 10**30}), snapshot(**{"timestamp-ms": 0})]
+    oddities += [whole(last_updated_ms=each) for each in (0, 199_999_999_999_999)]
+    oddities += [whole(table_uuid=None), whole(table_uuid=None), whole(location=""), whole(schemas=[])]
+    for text in ("\ud800", "\x00", "file://[" + "x" * 100_000):
+        oddities += [
+            whole(location=text, table_uuid=text),
+            whole(refs={text: {"snapshot-id": 1, "type": text}}),
+            whole(schemas=[{"fields": [{"id": 1, "name": text, "type": text}]}]),
+            whole(metadata_log=[{"metadata-file": text, "timestamp-ms": 1}], last_sequence_number=5),
+            snapshot(summary={"operation": text, "total-records": text, "trino_user": text}),
+        ]
+    model = lake.create(ORDERS, rows(1))
+    for number, change in enumerate(oddities):
+        odd = lake.create(f"sales.odd{number}")
+        own = {"table-uuid": str(odd.metadata.table_uuid), "location": odd.location()}
+        metadata_file(odd).write_text(json.dumps(json.loads(metadata_file(model).read_bytes()) | own))
+        edit_metadata(odd, change)
+
+    assert set(states(home, 0).values()) == {"read"}
+    assert set(states(home, 0).values()) == {"unchanged"}
+    for number in range(len(oddities)):
+        assert len(home.show(f"sales.odd{number}")["snapshots"]) == 1
+    assert is_intact(home)

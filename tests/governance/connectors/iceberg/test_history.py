@@ -69,6 +69,11 @@ def test_every_kind_of_write_is_recorded_as_pyiceberg_tells_it(home, any_lake):
     orders.transaction().set_properties(comment="Nothing that we record").commit_transaction()
     assert sync(home) == 0
 
+    orders.append(rows(8).rename_columns(["id", "cents"]))
+    sync(home)
+    changes = [each["schema_changes"] for each in recorded(home).values()]
+    assert changes == [[]] * len(found) + [["renamed amount to cents", "added note"]]
+
 
 def test_a_branch_and_a_tag_leave_the_table_as_it_is_and_a_rollback_moves_it_back(home, any_lake):
     orders = any_lake.create(ORDERS, rows(1))
