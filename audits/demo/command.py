@@ -1,4 +1,4 @@
-"""`custody demo`. It chooses its own home before Django is set up, then uses the commands that anyone would."""
+"""`custody demo`. It chooses its own home before Django is set up."""
 
 import argparse
 import os
@@ -10,12 +10,11 @@ from pathlib import Path
 
 import msgspec
 
-from audits.demo.company import Company, events_of, load_company
+from audits.demo.company import Company, load_company
+from audits.demo.stages import EVENTS, PROGRESS, Builder, announce, use
 from governance.errors import RefusalError
 from governance.files import write_whole
 from governance.site import command
-
-EVENTS = "example-events.jsonl"
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -27,29 +26,22 @@ def run(arguments: Sequence[str]) -> int:
     options = parser.parse_args(arguments)
     home, company = options.dir.expanduser().resolve(), load_company()
     # A ledger can't forget, so made-up events must never reach a real one.
-    if home.exists() and not (home / EVENTS).is_file() and (not home.is_dir() or any(home.iterdir())):
+    if home.exists() and not (home / PROGRESS).is_file() and (not home.is_dir() or any(home.iterdir())):
         raise RefusalError(f"{home} already holds something that is not the demo. Choose another --dir.")
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     for name in ("DATABASE_URL", "CUSTODY_BROKER_URL"):
         os.environ.pop(name, None)
     os.environ.update(CUSTODY_HOME=str(home), CUSTODY_ORGANISATION=company.organisation)
 
-    write_whole(home / EVENTS, b"".join(msgspec.json.encode(event) + b"\n" for event in events_of(company)))
+    Builder(company, home).build()
     report, keys = str(home / "report.pdf"), home / "keys.json"
-    _step("Loading the example company's events", "ingest", str(home / EVENTS))
-    purpose = "A demonstration, on made-up events"
-    _step("Making the report", "report", company.subject, "--at", company.days[-1], "-o", report, "--purpose", purpose)
+    announce("Making the report")
+    use("report", "--figure", company.weekly.figure, "-o", report, "--purpose", "A demonstration, on made-up orders")
     _write_keys(keys)
-    _step("Verifying it as its recipient would", "verify", report, "--key", str(keys))
+    announce("Verifying it as its recipient would")
+    use("verify", report, "--key", str(keys))
     print(_next_steps(home, company), flush=True)
     return command.run(["serve", "--port", str(options.port)]) if options.serve else 0
-
-
-def _step(title: str, *arguments: str) -> None:
-    sys.stdout.flush()
-    print(f"\n== {title}", file=sys.stderr, flush=True)
-    if command.run(arguments):
-        raise RefusalError(f"The demo stopped, because `custody {arguments[0]}` failed.")
 
 
 def _write_keys(path: Path) -> None:
@@ -72,7 +64,6 @@ def _next_steps(home: Path, company: Company) -> str:
         else f"set CUSTODY_HOME={home}",
         "report": home / "report.pdf",
         "events": home / EVENTS,
-        "subject": company.subject,
-        "earlier_day": company.days[-2],
+        "company": company,
     }
     return render_to_string("demo_next_steps.txt", context).rstrip()

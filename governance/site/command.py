@@ -93,14 +93,19 @@ def run(arguments: Sequence[str]) -> int:
     return 0
 
 
-def _run_in_django(name: str, arguments: list[str]) -> None:
+def set_up_django() -> None:
     import django
     from django.apps import apps
-    from django.core import management
 
     if not apps.ready:
         os.environ["DJANGO_SETTINGS_MODULE"] = "governance.site.settings"  # even in another project's shell
         django.setup()
+
+
+def _run_in_django(name: str, arguments: list[str]) -> None:
+    from django.core import management
+
+    set_up_django()
     name = _RENAMED.get(name, name)
     app = management.get_commands().get(name)
     if app is None or (app not in ("governance", "audits") and name not in _FROM_DJANGO):

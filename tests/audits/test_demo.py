@@ -1,34 +1,62 @@
+import json
 import re
 import shlex
+from datetime import date
+from decimal import Decimal
 
-from tests.support.pdfs import pages_of
+from audits.demo.shop import shop_tables
+from tests.support.pdfs import attached, pages_of
 from tests.support.processes import Server, background
 
+ADDED_BY_HAND = Decimal("4800.00")
 
-def test_the_demo_writes_and_verifies_a_report_and_its_suggestions_work(home):
-    printed = home.spawn("demo").out
-    folder = home.scratch / "custody-demo"
-    page = pages_of(folder / "report.pdf")[0]
+
+def revenue(*statuses):
+    orders = shop_tables(date(2026, 7, 1), date(2026, 9, 30))["shop.orders"].to_pylist()
+    return ADDED_BY_HAND + sum(each["amount"] for each in orders if each["status"] in statuses)
+
+
+def test_the_demo_tells_its_story_from_its_data_and_can_be_run_again(home):
+    folder = home.scratch / "my démo"
+    printed = home.spawn("demo", "--dir", folder).out
     assert "Result: verified" in printed
-    assert "Example Outfitters Ltd (fictional)" in page
-    assert all(
-        each in page
-        for each in ("did not pass: silver.orders", "failed: bronze.customers", "owner: treasury/fx_rates.csv")
-    )
     assert home.size() == 1, "it must not touch the home or database that was set"
-    suggestions = re.findall(r"manage\.py ((?:trace|report) .*)", printed)
-    assert len(suggestions) == 4
-    for each in suggestions:
-        assert home.spawn(*shlex.split(each), CUSTODY_HOME=str(folder), DATABASE_URL="").out
-    assert "0 events stored" in home.spawn("demo").out
+
+    def ask(*arguments):
+        return home.spawn(*arguments, CUSTODY_HOME=str(folder), DATABASE_URL="").out
+
+    weekly, booked = revenue("completed"), revenue("completed", "shipped")
+    page, evidence = pages_of(folder / "report.pdf")[0], attached(folder / "report.pdf", "evidence.json")
+    assert "Example Outfitters Ltd (fictional)" in page
+    assert f"{weekly:,} USD" in page
+    names = {each["id"]: each["name"] for each in evidence["datasets"]}
+    assert {(each["rule"], names[each["dataset"]]) for each in evidence["findings"] if each["severity"] == "high"} == {
+        ("unexplained-write", "source.orders"),
+        ("failed-check", "silver.orders"),
+        ("classification-lost", "silver.orders"),
+    }
+    steps = evidence["reconciliation"]["steps"]
+    assert [Decimal(each["value"]["amount"]) for each in steps] == [booked] * 4 + [weekly] * 2
+    assert [each["status"] for each in steps] == ["start", "agrees", "agrees", "agrees", "explained", "agrees"]
+
+    suggestions = re.findall(r"manage\.py ((?!serve).*)", printed)
+    answers = [ask(*shlex.split(each)) for each in suggestions]
+    assert len(answers) == 5
+    assert all(answers)
+    downstream = json.loads(ask("trace", "gold.revenue", "--downstream", "--json"))
+    assert {"Weekly report", "Demand forecast"} <= {each["name"] for each in downstream["datasets"]}
+
+    def kinds():
+        return [json.loads(line)["leaf"].split("\n")[3] for line in ask("ledger", "export").splitlines()[1:]]
+
+    before = kinds()
+    (folder / "demo-stages.txt").write_text("lake\n")  # as if each later stage had been interrupted at its end
+    log = home.path(".log")
+    with background(home.environment, log, "demo", "--dir", folder, "--serve", "--port", "0") as process:
+        assert Server(process, log).request("GET", "/healthz").ok
+    assert kinds()[len(before) :] == ["report.issued"]
 
 
 def test_the_demo_refuses_a_folder_that_holds_something_else(home):
     assert "not the demo" in home.spawn("demo", "--dir", home.folder, status=1).err
     assert home.size() == 1
-
-
-def test_the_demo_can_go_on_to_serve(home):
-    log = home.path(".log")
-    with background(home.environment, log, "demo", "--dir", home.path(""), "--serve", "--port", "0") as process:
-        assert "Custody is running" in Server(process, log).request("GET", "/").text
