@@ -12,8 +12,8 @@ from audits.render.pdf.waterfall import waterfall
 from governance.reconciling.values import Comparison, Reconciliation, Value
 from governance.reconciling.wording import plain, provenance, signed, verdict
 
-_COLUMNS = {"Step": 29, "Value": 17, "Difference": 16.5, "Unexplained": 16.5, "Basis": 9, "Result": 12}
-_AMOUNTS = ("Value", "Difference", "Unexplained")
+_COLUMNS = {"Step": 29, "Basis": 9, "Value": 17, "Difference": 16.5, "Unexplained": 16.5, "Result": 12}
+_RIGHT = ("Value", "Difference", "Unexplained", "Result")
 
 
 def summary(sheet: Sheet) -> str:
@@ -36,7 +36,7 @@ def reconciliation_section(sheet: Sheet) -> Iterator[Flowable]:
     )
     for series in found.series if found else ():
         yield from sheet.subheading(f"The steps, in {series[0].unit}" if series[0].unit else "The steps")
-        yield from sheet.table(_COLUMNS, _rows(sheet, series), right=_AMOUNTS)
+        yield from sheet.table(_COLUMNS, _rows(sheet, series), right=_RIGHT)
         yield from waterfall(sheet, series)
     yield from _notes(sheet)
     if found:
@@ -49,6 +49,7 @@ def _rows(sheet: Sheet, series: Sequence[Comparison]) -> Iterator[list[Cell]]:
         where = sheet.name(step.dataset) if step.dataset else short(step.dataset_name)
         yield [
             [Line(f"{step.number}  {step.label}", STRONG), Line(where, NOTE)],
+            _basis(step.value),
             Line(plain(step.value.amount), STRONG),
             step.difference and [signed(step.difference), Line(f"from step {step.compared_with}", NOTE)],
             step.unexplained
@@ -56,11 +57,10 @@ def _rows(sheet: Sheet, series: Sequence[Comparison]) -> Iterator[list[Cell]]:
                 Line(signed(step.unexplained), look),
                 Line(f"tolerance {plain(step.tolerance)}" * has_tolerance, NOTE),
             ],
-            _basis(step.value),
             Line(step.status.capitalize(), look),
         ]
         for each in step.reasons:
-            yield [f"Reason: {each.label}", None, signed(each.value.amount), None, _basis(each.value), None]
+            yield [f"     Reason: {each.label}", _basis(each.value), None, signed(each.value.amount), None, None]
 
 
 def _basis(value: Value) -> Cell:

@@ -12,11 +12,12 @@ from audits.render.waterfall import Bar, Scale, bars_of, scale_of
 from governance.reconciling.values import Comparison
 
 _PITCH, _THICKNESS, _THINNEST = 17, 9, 3
+_MARGIN = 4
 _MOST_ROWS = 40
 _LONGEST = 30
 _LOOKS = {"total": STRONG, "unknown": STRONG, "unexplained": ALERT}
-_LEGEND = "Solid bars are the steps' values, open bars are reasons, and a hatched bar is unexplained."
-_CUT = " The scale doesn't start at zero, so the solid bars' lengths are not in proportion."
+_LEGEND = "Dark bars are the steps' values, grey bars are reasons, and a hatched bar is unexplained."
+_CUT = " The scale doesn't start at zero, so the dark bars' lengths are not in proportion."
 _WIDENED = " Differences too small to see are drawn wider."
 
 
@@ -39,7 +40,7 @@ class _Bars(Flowable):
         self.spaceBefore = 6
         self.width, self.height = sheet.width, len(bars) * _PITCH
         widest = max(self._fonts.width(each.amount, STRONG.size, bold=True) for each in bars)
-        self._left, self._right = self.width * 0.33, self.width - max(widest, 60) - 12
+        self._left, self._right = self.width * 0.33, self.width - max(widest, 60) - 16
         spans = [self._span(each) for each in bars if each.start != each.end and each.end is not None]
         self.has_widened = any(right - left < _THINNEST for left, right in spans)
 
@@ -65,11 +66,11 @@ class _Bars(Flowable):
         return min(ends), max(ends)
 
     def _words(self, bar: Bar, y: float) -> None:
-        look, indent = _LOOKS.get(bar.kind, CELL), 0 if bar.kind in ("total", "unknown") else 14
+        look, indent = _LOOKS.get(bar.kind, CELL), _MARGIN + 10 * (bar.kind not in ("total", "unknown"))
         first, *rest = wrap(self._fonts, Line(bar.label, look), self._left - indent - 12)
         draw(self.canv, self._fonts, first._replace(text=first.text.rstrip() + "…" * bool(rest)), indent, y)
         taken = self._fonts.width(bar.amount, look.size, bold=look.bold)
-        draw(self.canv, self._fonts, Line(bar.amount, look), self.width - taken, y)
+        draw(self.canv, self._fonts, Line(bar.amount, look), self.width - _MARGIN - taken, y)
         self.canv.setStrokeColor(RULE)
         self.canv.setLineWidth(0.3)
         self.canv.line(0, y - 5.7, self.width, y - 5.7)
@@ -78,7 +79,7 @@ class _Bars(Flowable):
         canvas, (left, right), top = self.canv, self._span(bar), bottom + _THICKNESS
         if right - left < _THINNEST and (bar.start or 0) != bar.end:
             left, right = (left + right - _THINNEST) / 2, (left + right + _THINNEST) / 2
-        canvas.setFillColor(NAVY if bar.kind == "total" else white)
+        canvas.setFillColor({"total": NAVY, "reason": RULE}.get(bar.kind, white))
         canvas.setStrokeColor({"total": NAVY, "unexplained": RED, "tolerated": GREY}.get(bar.kind, INK))
         canvas.setLineWidth(1.1 if bar.kind == "unexplained" else 0.6)
         canvas.rect(left, bottom, right - left, _THICKNESS, fill=1)

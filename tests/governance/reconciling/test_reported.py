@@ -49,7 +49,7 @@ def test_a_join_that_repeats_rows_is_the_first_unexplained_step(home, tmp_path):
     (finding,) = [each for each in evidence["findings"] if each["rule"] == "unreconciled"]
     assert (finding["severity"], finding["count"], finding["dataset"]) == ("high", 2, home.show("silver.orders")["id"])
     for told in (
-        "3 Orders kept silver.orders 1,500.60 +150.10 from step 1 +250.25 observed Unexplained",
+        "3 Orders kept silver.orders observed 1,500.60 +150.10 from step 1 +250.25 Unexplained",
         "1 Orders loaded 1,350.50 Cancelled orders \u2212100.15 Unexplained +250.25 3 Orders kept 1,500.60",
         CANCELLED["sql"],
         "Orders with two payments count twice.",
