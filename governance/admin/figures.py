@@ -13,6 +13,7 @@ from governance.admin.editing import edit, saved
 from governance.admin.figure_forms import FigureForm
 from governance.admin.gate import actor_of, may
 from governance.admin.lists import READ_ONLY, CurrentAdmin
+from governance.admin.reconciliation import ReconciliationPages
 from governance.admin.site import site
 from governance.chain.cut import Cut
 from governance.chain.history import Archive
@@ -40,6 +41,7 @@ class FigureAdmin(CurrentAdmin):
             self.route("add/", self.record, "add", _PINNING),
             self.route("<key>/", self.show, "change", READ_ONLY),
             self.route("<key>/correct/", self.record, "correct", _PINNING),
+            *ReconciliationPages(self).routes(),
         ]
 
     def show(self, request: HttpRequest, key: str) -> HttpResponse:

@@ -22,6 +22,7 @@ from governance.admin.reconciliation_forms import (
     StepForm,
     dataset_field,
     datasets_of,
+    with_upload,
 )
 from governance.chain.cut import Cut
 from governance.jobs.running import wake
@@ -140,9 +141,7 @@ class ReconciliationPages:
         back = self._back(request, key)
 
         def build(cut: Cut, data: Any) -> PlanForm:
-            form = shape(cut, data, worksheet(key, cut.ledger_size))
-            form.files = request.FILES
-            return form
+            return shape(cut, with_upload(data, request.FILES.get("file")), worksheet(key, cut.ledger_size))
 
         def save(form: PlanForm) -> HttpResponse:
             reason, seen = form.cleaned_data["reason"], form.cut.ledger_size

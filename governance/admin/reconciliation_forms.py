@@ -4,7 +4,8 @@ import hashlib
 from typing import Any, TypeVar
 
 from django import forms
-from django.http import Http404
+from django.core.files.uploadedfile import UploadedFile
+from django.http import Http404, QueryDict
 from msgspec.structs import asdict, replace
 
 from governance.admin.editing import Editor, TextArea, TextLine, choices
@@ -29,6 +30,17 @@ def datasets_of(sheet: Worksheet) -> dict[str, Name]:
 def dataset_field(sheet: Worksheet) -> forms.ChoiceField:
     names = sorted(datasets_of(sheet).items(), key=lambda each: each[1].name)
     return choices(((key, visible(f"{name.name} ({name.namespace})")) for key, name in names), "…", required=True)
+
+
+def with_upload(data: QueryDict | None, upload: "UploadedFile[bytes] | None") -> QueryDict | None:
+    """A browser forgets its file when a form is refused, so the digest and the name travel on in the form."""
+    if data is None or upload is None:
+        return data
+    digest, data = hashlib.sha256(), data.copy()
+    for chunk in upload.chunks():
+        digest.update(chunk)
+    data["uploaded"] = f"{digest.hexdigest()} {upload.name}"
+    return data
 
 
 def _item(items: tuple[T, ...], number: int) -> T:
@@ -89,9 +101,9 @@ class _QuantityForm(PlanForm):
             for field, name in self._tables.items()
         }
         tables = ", ".join(map(visible, sheet.reach.by_name)) or "none, because no catalog holds one of the chain's"
-        kept = f" Now: {visible(self.was.file_name)}; it is dropped if you change the amount." * bool(
-            self.was.file_sha256
-        )
+        sent = (data or {}).get("uploaded", "").partition(" ")[2]
+        now = f"{sent}, as you sent it" if sent else f"{self.was.file_name}, until you change the amount"
+        kept = f" Now: {visible(now)}." * bool(sent or self.was.file_sha256)
         self.add_fields(
             amount=TextLine(help_text=f"{advice} Leave it empty to have Custody run the SQL."),
             sql=TextArea(
@@ -103,17 +115,16 @@ class _QuantityForm(PlanForm):
                 required=False,
                 help_text=f"For a typed amount. Only its name and SHA-256 are kept.{kept}",
             ),
+            uploaded=TextLine(widget=forms.HiddenInput),
             **({"remove": forms.BooleanField(label="Remove it", required=False)} if was else {}),
         )
 
     def quantity(self) -> dict[str, Any]:
         said, amount = self.cleaned_data, self.number("amount")
         file = (self.was.file_name, self.was.file_sha256) if amount == self.was.amount else ("", "")
-        if upload := said["file"]:
-            digest = hashlib.sha256()
-            for chunk in upload.chunks():
-                digest.update(chunk)
-            file = (upload.name, digest.hexdigest())
+        if said["uploaded"]:
+            digest, _, name = said["uploaded"].partition(" ")
+            file = (name, digest)
         snapshots = {name: said[field] for field, name in self._tables.items() if said[field] and amount is None}
         return {
             "label": said["label"],

@@ -18,7 +18,15 @@ _WRITES = (exp.DML, exp.DDL, exp.Into, exp.Command)
 _ANY_COLUMN = (exp.Columns, exp.PositionalColumn, exp.Pivot, exp.Summarize, exp.Describe)
 _CLOCK = (exp.CurrentDate, exp.CurrentTime, exp.CurrentTimestamp, exp.Localtime, exp.Localtimestamp)
 _CHANCE = (exp.Rand, exp.Uuid, exp.TableSample)
-_EITHER_BY_NAME = ("now", "get_current_timestamp", "transaction_timestamp", "gen_random_uuid", "uuidv4", "uuidv7")
+_EITHER_BY_NAME = (
+    "now",
+    "age",
+    "get_current_timestamp",
+    "transaction_timestamp",
+    "gen_random_uuid",
+    "uuidv4",
+    "uuidv7",
+)
 
 
 class Statement(NamedTuple):
@@ -72,7 +80,9 @@ def _tables(select: exp.Select) -> tuple[tuple[str, str], ...]:
 
 
 def _require_repeatable(select: exp.Select) -> None:
-    called = (each.name.lower() for each in select.find_all(exp.Anonymous))
+    if select.find(exp.HistoricalData):
+        raise UsageError("The SQL can't choose a version. Each table is read at the snapshot that the chain read.")
+    called = (each.name.lower() for each in select.find_all(exp.Anonymous) if len(each.expressions) < 2)
     if select.find(*_CLOCK, *_CHANCE) or any(each in _EITHER_BY_NAME for each in called):
         raise UsageError("The SQL uses the clock or chance, so it could not give the same result again.")
 

@@ -86,6 +86,7 @@ EXPECTED = {
     "/admin/figures/…": (OFFICER, OFFICER),
     "/admin/figures/": (STEWARDS, STEWARDS),
     "/admin/figures/*/": (STEWARDS, STEWARDS),
+    "/admin/figures/*/reconciliation/": (STEWARDS, OFFICER),
     "/admin/policy/": (STEWARDS, OFFICER),
     "/admin/users/…": (ADMIN, ADMIN),
     "/admin/catalogs/…": (ADMIN, ADMIN),

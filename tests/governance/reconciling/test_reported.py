@@ -16,7 +16,7 @@ def code(commit):
     return {"job_facets": {"sourceCodeLocation": {"type": "git", "version": commit}}}
 
 
-def test_a_join_that_repeats_rows_is_the_first_unexplained_step(home, tmp_path):
+def test_a_join_that_repeats_rows_is_the_first_unexplained_step_and_its_commit_is_named(home, tmp_path):
     quarter, paid = Quarter(tmp_path / "lake"), orders(ORDERS[:2])
     quarter.refine(2, paid, **code("a1a1a1"))
     quarter.install(home)
@@ -56,6 +56,8 @@ def test_a_join_that_repeats_rows_is_the_first_unexplained_step(home, tmp_path):
     ):
         assert told in " ".join(rest)
 
+    told = home.run("changes", "--figure=q1", "--figure=again").out
+    assert "b2b2b2: first in run clean3" in told and 0, told
     _, entries = home.export()
     behind = {index for index, each in enumerate(entries) if "reconciliation." in str(each["leaf"])}
     assert len(behind) == 9

@@ -112,6 +112,7 @@ def test_a_step_that_cannot_stand_is_refused_by_its_place_and_nothing_is_recorde
         "SELECT count(*) + (SELECT amount FROM bronze.orders LIMIT 1) FROM bronze.orders": "one aggregate",
         "SELECT count(*) FROM bronze.orders WHERE random() > 0.5": "chance",
         "SELECT count(*) FROM bronze.orders WHERE now() > '2020-01-01'": "the clock",
+        "SELECT count(*) FROM bronze.orders AT (VERSION => 7)": "can't choose a version",
         "SELECT count(*) FROM range(3)": "reads no table",
         "SELECT sum(amount FROM bronze.orders": "can't be read near",
         "SELECT count" + "(" * 4000 + "1" + ")" * 4000 + " FROM bronze.orders": "can't be read",
