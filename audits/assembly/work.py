@@ -52,7 +52,7 @@ def work_of(archive: Archive, node: Node) -> Work:
         )
         if script.strip()
         else Told(),
-        ratio=_ratio(archive, node),
+        ratios=tuple(_ratios(archive, node)),
         entries=cited(write.entries if write else (), *(each.entries for each in node.declarations if not run)),
     )
 
@@ -95,29 +95,26 @@ def _count(told: Told, measure: Measure) -> _Count | None:
     return _Count(int(told.value), measure, told.entries) if told.value else None
 
 
-def _ratio(archive: Archive, node: Node) -> RowRatio | None:
+def _ratios(archive: Archive, node: Node) -> Iterator[RowRatio]:
     if node.is_view or node.write is None or node.write.is_stream:
-        return None
+        return
     reads = inputs_of(node)
     counted = [(read, *both) for read in reads if (both := _counts(archive, node, node.write, read))]
-    if not counted:
-        return None
-    read, own, theirs = max(counted, key=lambda each: (each[2].rows, each[0].dataset.id))
-    if not theirs.rows:
-        return None
-    added, gained = _count(written_by(node.write), "written"), _gained(archive, node.write, read, theirs)
-    return RowRatio(
-        value=_quotient(own.rows, theirs.rows),
-        rows=str(own.rows),
-        measure=own.measure,
-        input=read.dataset.id,
-        input_name=read.dataset.name_at(archive.cut.at).name,
-        input_rows=str(theirs.rows),
-        input_measure=theirs.measure,
-        all_counted=len(counted) == len(reads),
-        of_new_rows=_quotient(added.rows, gained.rows) if added and gained else None,
-        entries=cited(own.entries, theirs.entries, gained.entries if gained else ()),
-    )
+    filled = (each for each in counted if each[2].rows)
+    for read, own, theirs in sorted(filled, key=lambda each: (each[2].rows, each[0].dataset.id), reverse=True):
+        added, gained = _count(written_by(node.write), "written"), _gained(archive, node.write, read, theirs)
+        yield RowRatio(
+            value=_quotient(own.rows, theirs.rows),
+            rows=str(own.rows),
+            measure=own.measure,
+            input=read.dataset.id,
+            input_name=read.dataset.name_at(archive.cut.at).name,
+            input_rows=str(theirs.rows),
+            input_measure=theirs.measure,
+            all_counted=len(counted) == len(reads),
+            of_new_rows=_quotient(added.rows, gained.rows) if added and gained else None,
+            entries=cited(own.entries, theirs.entries, gained.entries if gained else ()),
+        )
 
 
 def _gained(archive: Archive, write: Write, read: Read, now: _Count) -> _Count | None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from audits.comparison.pairs import cited, pair
-from audits.comparison.rows import has_risen
+from audits.comparison.rows import has_risen, ratios_of
 from audits.comparison.sides import Meanwhile, State, Work
 from audits.comparison.values import Comparison, Told, Turn
 from governance.provenance.values import Basis
@@ -69,15 +69,16 @@ def _turns(trail: Sequence[Work], told: Callable[[Work], Told]) -> Iterator[Turn
     for previous, each in pairwise(trail):
         value = told(each).value
         if value and value != last and each.run_id and each.job:
+            was, now = ratios_of(previous, each)
             yield Turn(
                 value=value,
                 run_id=each.run_id,
                 job=each.job,
                 time=each.time,
                 untold_before=untold,
-                ratio_before=previous.ratio,
-                ratio=each.ratio,
-                stands_out=has_risen(previous.ratio, each.ratio, in_one_run=True),
+                ratio_before=was,
+                ratio=now,
+                stands_out=has_risen(was, now, in_one_run=True),
                 entries=cited((told(each).entries, each.entries)),
             )
         last, untold = (value, 0) if value else (last, untold + 1)

@@ -29,13 +29,20 @@ def rows(before: State, after: State, meanwhile: Meanwhile) -> Iterator[Comparis
 
 def ratios(pairs: list[tuple[Work, Work]]) -> Iterator[Comparison]:
     for old, new in pairs:
-        was, now = old.ratio, new.ratio
+        was, now = ratios_of(old, new)
         if was or now:
             item = new.job.name if new.job and len(pairs) > 1 else None
             found = replace(pair("ratio", _told(was), _told(now), item=item), ratios=(was, now))
             if was and now and _terms(was) != _terms(now):
                 found = replace(found, kind="unknown", note="The two are not counted alike.")
             yield replace(found, stands_out=has_risen(was, now))
+
+
+def ratios_of(old: Work, new: Work) -> tuple[RowRatio | None, RowRatio | None]:
+    """Both against the earlier one's largest input, since a join that repeats rows often brings in a larger one."""
+    was = next(iter(old.ratios), None)
+    alike = (each for each in new.ratios if was and _terms(each) == _terms(was))
+    return was, next(alike, next(iter(new.ratios), None))
 
 
 def has_risen(was: RowRatio | None, now: RowRatio | None, *, in_one_run: bool = False) -> bool:

@@ -23,7 +23,9 @@ class Work(Shown, frozen=True, kw_only=True):
     sql: Told
     """A digest. The text may hold data."""
 
-    ratio: RowRatio | None
+    ratios: tuple[RowRatio, ...]
+    """For each input that has a count, the largest first."""
+
     entries: Entries
 
 

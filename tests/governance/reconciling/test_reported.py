@@ -1,7 +1,10 @@
 """A reconciliation in the figure's report."""
 
+import re
+
 import pyarrow as pa
 
+from tests.support.changes import changes
 from tests.support.pdfs import attached, pages_of, text_of
 from tests.support.quarters import CANCELLED, KEPT, LOADED, ORDERS, SUMMED, Quarter, orders, publish, set_steps
 
@@ -57,7 +60,10 @@ def test_a_join_that_repeats_rows_is_the_first_unexplained_step_and_its_commit_i
         assert told in " ".join(rest)
 
     told = home.run("changes", "--figure=q1", "--figure=again").out
-    assert "b2b2b2: first in run clean3" in told and 0, told
+    assert re.search("b2b2b2: first in run clean3 .* rows per row of bronze.orders rose from 0.6667 to 1", told)
+    turns = changes(home, "--figure=q1", "--figure=again").one("silver.orders", "code")["turns"]
+    assert [(each["value"], each["stands_out"]) for each in turns] == [("b2b2b2", True), ("c3c3c3", False)]
+
     _, entries = home.export()
     behind = {index for index, each in enumerate(entries) if "reconciliation." in str(each["leaf"])}
     assert len(behind) == 9
