@@ -141,7 +141,9 @@ class ReconciliationPages:
         back = self._back(request, key)
 
         def build(cut: Cut, data: Any) -> PlanForm:
-            return shape(cut, with_upload(data, request.FILES.get("file")), worksheet(key, cut.ledger_size))
+            form = shape(cut, with_upload(data, request.FILES.get("file")), worksheet(key, cut.ledger_size))
+            form.files = request.FILES
+            return form
 
         def save(form: PlanForm) -> HttpResponse:
             reason, seen = form.cleaned_data["reason"], form.cut.ledger_size

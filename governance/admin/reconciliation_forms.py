@@ -79,9 +79,9 @@ class ClosingForm(PlanForm):
 
 
 class _QuantityForm(PlanForm):
-    def __init__(self, cut: Cut, data: Any, sheet: Worksheet, was: Quantity | None, advice: str) -> None:
+    def __init__(self, cut: Cut, data: Any, sheet: Worksheet, was: Step | Reason | None, advice: str) -> None:
         super().__init__(cut, data, sheet, asdict(was) if was else {})
-        self.was = was or Quantity()
+        self.was: Quantity = was or Quantity()
         several = {name: each for name, each in sheet.reach.by_name.items() if len(each) > 1}
         self._tables = {f"snapshot-{key_of(name.encode()).hex()[:16]}": name for name in several}
         chosen = {name.lower(): snapshot for name, snapshot in self.was.snapshots.items()}
@@ -104,6 +104,7 @@ class _QuantityForm(PlanForm):
         sent = (data or {}).get("uploaded", "").partition(" ")[2]
         now = f"{sent}, as you sent it" if sent else f"{self.was.file_name}, until you change the amount"
         kept = f" Now: {visible(now)}." * bool(sent or self.was.file_sha256)
+        removal = "Remove this step" if isinstance(was, Step) else "Remove this reason"
         self.add_fields(
             amount=TextLine(help_text=f"{advice} Leave it empty to have Custody run the SQL."),
             sql=TextArea(
@@ -116,13 +117,13 @@ class _QuantityForm(PlanForm):
                 help_text=f"For a typed amount. Only its name and SHA-256 are kept.{kept}",
             ),
             uploaded=TextLine(widget=forms.HiddenInput),
-            **({"remove": forms.BooleanField(label="Remove it", required=False)} if was else {}),
+            **({"remove": forms.BooleanField(label=removal, required=False)} if was else {}),
         )
 
     def quantity(self) -> dict[str, Any]:
         said, amount = self.cleaned_data, self.number("amount")
         file = (self.was.file_name, self.was.file_sha256) if amount == self.was.amount else ("", "")
-        if said["uploaded"]:
+        if said["uploaded"] and (amount is not None or said["file"]):
             digest, _, name = said["uploaded"].partition(" ")
             file = (name, digest)
         snapshots = {name: said[field] for field, name in self._tables.items() if said[field] and amount is None}

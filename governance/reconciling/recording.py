@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from governance.access.permissions import Permission, require
+from governance.errors import UsageError
 from governance.instants import moment_of
 from governance.ledger.append import Actor, Draft, append
 from governance.provenance.conclusions import CONCLUDED, Concluded, conclusions_in
@@ -25,7 +26,9 @@ def record_steps(actor: Actor, figure: str, plan: Plan, reason: str = "", *, see
         require_unchanged(sheet.versions, seen, sheet.archive.register)
         if (checked := checked_plan(sheet, plan)) == sheet.plan:
             return []
-        why = checked_reason(reason) if reason.strip() or not _only_adds(sheet.plan, checked) else ""
+        if not (reason.strip() or _only_adds(sheet.plan, checked)):
+            raise UsageError("This changes or removes what is on record, so say why.")
+        why = checked_reason(reason) if reason.strip() else ""
         act = Described(figure=sheet.figure.value.id, plan=checked, reason=why, by=hand_of(actor))
         return [draft(actor, DESCRIBED, act)]
 

@@ -27,11 +27,10 @@ def step_name(step: Comparison) -> str:
 def gap(step: Comparison) -> str:
     """Of a step that is unexplained."""
     tolerance = f", beyond the tolerance of {plain(step.tolerance)}" * bool(Decimal(step.tolerance))
-    left = f"its reasons leave {signed(step.unexplained, step.unit)} unexplained"
-    return (
-        f"it differs from step {step.compared_with} by {signed(step.difference, step.unit)}, "
-        f"and {left if step.reasons else 'no reason is given'}{tolerance}"
-    )
+    differs = f"it differs from step {step.compared_with} by {signed(step.difference, step.unit)}"
+    if step.reasons:
+        return f"{differs}, and its reasons leave {signed(step.unexplained, step.unit)} unexplained{tolerance}"
+    return f"{differs}{tolerance}, and no reason is given"
 
 
 def verdict(reconciliation: Reconciliation) -> Iterator[str]:

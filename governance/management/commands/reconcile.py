@@ -39,7 +39,7 @@ class Command(CustodyCommand):
             each.add_argument("figure", metavar="FIGURE")
             each.add_argument("--json", action="store_true")
         setting.add_argument("file", metavar="FILE", help="`steps` and `published`, or - for standard input")
-        setting.add_argument("--reason", default="", help="needed to change or remove steps")
+        setting.add_argument("--reason", default="", help="why: needed to change or remove steps")
         computing.add_argument("--again", action="store_true", help="run all of it; exit 1 if anything has changed")
         concluding.add_argument("dataset", metavar="DATASET")
         concluding.add_argument("text", metavar="TEXT", help="an empty one withdraws the note")

@@ -59,7 +59,7 @@ def test_steps_reasons_and_tolerances_are_changed_moved_and_removed_with_a_reaso
     set_steps(home, supported, FINANCE | {"label": "Second", "amount": "1250"})
     officer, base = add_user(home, "olga", "officer"), address()
     form = visit(officer, f"{base}steps/1/").submit(place=2)
-    assert "The reason is missing" in form.text
+    assert "so say why" in form.text
     form.submit(reason="It comes later")
     assert steps("label", "difference") == [("Second", None), ("Finance", "100.500"), ("As published", "-100.150")]
     assert reconciliation(home)["steps"][1]["value"]["file_sha256"] == "0" * 64

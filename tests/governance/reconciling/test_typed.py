@@ -84,7 +84,7 @@ def test_changing_a_step_takes_a_reason_and_a_stale_edit_is_refused(home, quarte
     size = home.size()
     set_steps(home, typed("1"), typed("2"))
     for steps in ([typed("1")], [typed("2"), typed("1")], [typed("1"), typed("2", tolerance="1")], []):
-        assert "reason is missing" in set_steps(home, *steps, status=2).err
+        assert "so say why" in set_steps(home, *steps, status=2).err
     assert home.size() == size
     set_steps(home, typed("1"), reason="The second was a slip")
     assert [reconciliation(home)[key] for key in ("revisions", "reason")] == [2, "The second was a slip"]
