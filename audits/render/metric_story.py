@@ -1,5 +1,6 @@
 """Page one's three sentences on a metric or a figure. Each says only what the evidence holds."""
 
+from audits.evidence.chain import Version
 from audits.evidence.conclusions import Evidence
 from audits.evidence.lookup import Lookup, when
 from audits.render import narrative
@@ -9,7 +10,7 @@ from governance.text import counted
 
 def story(evidence: Evidence, lookup: Lookup, metric: MetricProfile) -> tuple[str, str, str]:
     figure = evidence.subject.figure
-    first = _pins(lookup, figure) if figure else _defined(evidence, lookup, metric)
+    first = _pins(evidence, lookup, figure) if figure else _defined(evidence, lookup, metric)
     return first, _path(evidence, lookup), _certainty(evidence)
 
 
@@ -22,13 +23,14 @@ def _defined(evidence: Evidence, lookup: Lookup, metric: MetricProfile) -> str:
     return told + ", of which no write is recorded by this time" * (not any(each.version for each in starts)) + "."
 
 
-def _pins(lookup: Lookup, figure: FigureProfile) -> str:
+def _pins(evidence: Evidence, lookup: Lookup, figure: FigureProfile) -> str:
     pinned = [each for each in figure.pins if each.status == "pinned"]
     others = [each for each in figure.pins if each.status != "pinned"]
     parts = []
     if len(pinned) == 1 and (version := pinned[0].version):
         which = f"its snapshot {version.snapshot_id}" if version.snapshot_id else "its version"
         parts.append(f"it is declared to come from {_name(lookup, pinned[0])}, in {which} of {when(version.time)}")
+        parts += [narrative.written(evidence, each) for each in evidence.versions if is_pinned(pinned[0], each)]
     elif pinned:
         names = narrative.listed([_name(lookup, each) for each in pinned])
         parts.append(f"it is declared to come from pinned versions of {names}")
@@ -40,6 +42,12 @@ def _pins(lookup: Lookup, figure: FigureProfile) -> str:
         parts.append(f"which version of {names} it came from is unknown{guess}")
     told = "; ".join(parts) or "it is declared to come from views, behind which no table is recorded"
     return f"{told[0].upper()}{told[1:]}."
+
+
+def is_pinned(pin: PinState, version: Version) -> bool:
+    """Whether it is the one that the pin leads to."""
+    known, key = pin.version, (version.dataset, version.time, version.snapshot_id, version.run_id)
+    return known is not None and key == (pin.dataset, known.time, known.snapshot_id, known.run_id)
 
 
 def _name(lookup: Lookup, pin: PinState) -> str:
@@ -63,7 +71,7 @@ def _certainty(evidence: Evidence) -> str:
     unknown = sum(each.rule == "unknown-origin" for each in evidence.findings)
     reads = [each for each in evidence.reads if each.match not in ("previous", "pinned")]
     named, later = sum(each.match == "declared" for each in reads), sum(each.reconstructed for each in reads)
-    inputs = counted(len(reads), "input")
+    inputs = counted(len(reads), "earlier input")
     if not reads:
         told = "No earlier step is recorded" if not evidence.truncated else "The walk reached its limit"
     elif named == len(reads):

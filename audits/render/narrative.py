@@ -28,7 +28,7 @@ def _last_step(evidence: Evidence, lookup: Lookup) -> str:
     if version is None:
         return f"No write of this dataset is recorded up to {when(evidence.at)}."
     if snapshot := version.snapshot:
-        writer = writer_of(version, snapshot) + _since_then(evidence, version)
+        writer = written(evidence, version)
         return f"Its snapshot {snapshot.snapshot_id} became current at {when(version.time)}; {writer}."
     job, time = _job(version), when(version.time)
     run = lookup.writer(version)
@@ -53,6 +53,12 @@ def writer_of(version: Version, snapshot: Snapshot) -> str:
     if not snapshot.tie:
         return "it is a compaction" if snapshot.operation == "replace" else "no run or person accounts for it"
     return f"{_job(version)} wrote it" + ", as inferred from the time" * (snapshot.tie == "time")
+
+
+def written(evidence: Evidence, version: Version) -> str:
+    """Who wrote it, and what became of it."""
+    writer = writer_of(version, version.snapshot) if version.snapshot else f"{_job(version)} reported writing it"
+    return writer + _since_then(evidence, version)
 
 
 def _since_then(evidence: Evidence, version: Version) -> str:

@@ -48,7 +48,7 @@ def test_a_figure_starts_at_its_pin_and_a_metric_at_the_newest_version(home):
         "12,345,678,901,234,567,890.10 USD",
         "2026-03-01 to 2026-03-01; country = <b>DE</b>",
         "2026-03-03 02:00:00 UTC, in Weekly report",
-        "It is declared to come from gold, in its version of 2026-03-01 01:10:00 UTC.",
+        "declared to come from gold, in its version of 2026-03-01 01:10:00 UTC; the job “sum” reported writing it.",
     ):
         assert told in first
     assert all(told in " ".join(rest) for told in ("Paid orders.", "SUM(total)", "It was not the current one."))
@@ -89,7 +89,7 @@ def test_a_fresh_install_reports_on_last_quarters_figure_and_says_what_was_recon
     for told in (
         "412,000.50 USD",
         "2026-07-01 to 2026-09-30",
-        "in its snapshot 2 of 2026-10-01 05:00:00 UTC",
+        "in its snapshot 2 of 2026-10-01 05:00:00 UTC; no run or person accounts for it.",
         "Reconstructed: the metric's definition, which is on record only from 2026-12-25",
         "Reconstructed from a later declaration",
     ):
@@ -227,3 +227,23 @@ def test_namesakes_are_pinned_apart_and_a_version_of_that_morning_counts_as_curr
         ("pinned", True, True),
         ("unknown", True, False),
     ]
+
+
+def test_values_periods_and_days_mean_what_was_typed(home, settings):
+    settings.TIME_ZONE = "Pacific/Auckland"  # 13 hours ahead, so its 1 March ends before the second load
+    three_loads(home)
+    define(home)
+    typed = {
+        ("1 234 567,80", "2025"): ("1234567.80", "2025-01-01", "2025-12-31"),
+        ("-1,234,567", "2025-Q4"): ("-1234567", "2025-10-01", "2025-12-31"),
+        ("0,125", "2024-02"): ("0.125", "2024-02-01", "2024-02-29"),
+        ("0.000010", "2026-01-05 .. 2026-01-11"): ("0.000010", "2026-01-05", "2026-01-11"),
+    }
+    for number, ((value, period), meant) in enumerate(typed.items()):
+        pin(home, f"--value={value}", f"--period={period}", "--published=2026-03-01", "--confirm", name=f"f{number}")
+        figure = home.show(f"--figure=f{number}")
+        assert (figure["value"], figure["period_start"], figure["period_end"]) == meant
+        assert (figure["published"], figure["pins"][0]["version"]["run_id"]) == (
+            "2026-03-01T23:59:59.999999+13:00",
+            "sum1",
+        )

@@ -6,6 +6,7 @@ from reportlab.platypus import Flowable
 
 from audits.evidence.lookup import when
 from audits.render import narrative
+from audits.render.metric_story import is_pinned
 from audits.render.pdf.sheet import Cell, Sheet, entries, short, stamp
 from audits.render.pdf.text import ALERT, CELL, NOTE, STRONG, Line
 from governance.chain.metric_values import AMBIGUOUS, FigureProfile, MetricDefinition, MetricProfile, PinState
@@ -39,6 +40,7 @@ def particulars(sheet: Sheet, metric: MetricProfile) -> Iterator[tuple[str, Cell
     )
     yield "Metric", Line("; ".join(each for each in (short(metric.name), *notes) if each), CELL, "metric")
     if not figure:
+        yield "Definition", shorten(" ".join(definition.definition.split()), 200) or "Not stated"
         yield "Formula", shorten(" ".join(definition.formula.split()), 200) or "Not stated"
         yield "Datasets", narrative.listed([sheet.name(each.dataset) for each in sheet.evidence.subject.starts])
 
@@ -133,11 +135,8 @@ def _figure(sheet: Sheet, figure: FigureProfile) -> Iterator[Flowable]:
 def _pin(sheet: Sheet, pin: PinState) -> list[Cell]:
     version: list[Line | str] = ["None is on record from before publication"]
     if known := pin.version:
-        key = (pin.dataset, known.time, known.snapshot_id, known.run_id)
         numbers = (
-            f"{sheet.numbers[each.id]} in the custody log"
-            for each in sheet.evidence.versions
-            if (each.dataset, each.time, each.snapshot_id, each.run_id) == key
+            f"{sheet.numbers[each.id]} in the custody log" for each in sheet.evidence.versions if is_pinned(pin, each)
         )
         notes = (next(numbers, ""), known.table_uuid and f"table {known.table_uuid}")
         version = [known.phrase[0].upper() + known.phrase[1:], Line("; ".join(filter(None, notes)), NOTE)]
