@@ -8,6 +8,9 @@ from typing import Literal, NamedTuple
 from governance.reconciling.values import Comparison
 from governance.reconciling.wording import plain, signed
 
+_TOO_SMALL = Fraction(1, 20)
+"""The levels' spread, as a share of the largest, below which the scale is cut. A cut makes differences look larger."""
+
 _ROOM_BELOW = Fraction(2, 5)
 """How far a cut scale reaches beyond the level nearest zero, as a share of the levels' spread."""
 
@@ -63,7 +66,7 @@ def scale_of(bars: Sequence[Bar]) -> Scale:
     """It leaves out zero where differences would otherwise be too small to see."""
     levels = [each.end for each in bars if each.end is not None]
     low, high = min(levels), max(levels)
-    room = (high - low) * _ROOM_BELOW
+    room = (high - low) * _ROOM_BELOW if high - low < max(high, -low) * _TOO_SMALL else 0
     if room and low > room:
         return Scale(low - room, high)
     if room and high < -room:

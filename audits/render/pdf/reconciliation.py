@@ -13,6 +13,7 @@ from governance.reconciling.values import Comparison, Reconciliation, Value
 from governance.reconciling.wording import plain, provenance, signed, verdict
 
 _COLUMNS = {"Step": 29, "Basis": 9, "Value": 17, "Difference": 16.5, "Unexplained": 16.5, "Result": 12}
+_REASON = CELL._replace(indent=9)
 _RIGHT = ("Value", "Difference", "Unexplained", "Result")
 
 
@@ -60,7 +61,14 @@ def _rows(sheet: Sheet, series: Sequence[Comparison]) -> Iterator[list[Cell]]:
             Line(step.status.capitalize(), look),
         ]
         for each in step.reasons:
-            yield [f"     Reason: {each.label}", _basis(each.value), None, signed(each.value.amount), None, None]
+            yield [
+                Line(f"Reason: {each.label}", _REASON),
+                _basis(each.value),
+                None,
+                signed(each.value.amount),
+                None,
+                None,
+            ]
 
 
 def _basis(value: Value) -> Cell:

@@ -31,6 +31,7 @@ class Look(NamedTuple):
     size: float
     bold: bool = False
     colour: Color = INK
+    indent: float = 0
     right: bool = False
     """Set against the right edge, as amounts are."""
 
@@ -108,7 +109,7 @@ class Text(Flowable):
 
     def wrap(self, aW: float, aH: float) -> tuple[float, float]:  # noqa: N803
         if abs(aW - self.width) > 0.01:
-            self._rows = [row for line in self._lines for row in wrap(self._fonts, line, aW)]
+            self._rows = [row for line in self._lines for row in wrap(self._fonts, line, aW - line.look.indent)]
             self.width, self.height = aW, sum(row.look.leading for row in self._rows)
         return self.width, self.height
 
@@ -129,6 +130,8 @@ class Text(Flowable):
         top = self.height
         for row in self._rows:
             size, bold = row.look.size, row.look.bold
-            x = self.width - self._fonts.width(row.text.rstrip(" "), size, bold=bold) if row.look.right else 0
+            x = row.look.indent
+            if row.look.right:
+                x = self.width - self._fonts.width(row.text.rstrip(" "), size, bold=bold)
             draw(self.canv, self._fonts, row, x, top - size)
             top -= row.look.leading

@@ -40,7 +40,9 @@ class _Bars(Flowable):
         self.spaceBefore = 6
         self.width, self.height = sheet.width, len(bars) * _PITCH
         widest = max(self._fonts.width(each.amount, STRONG.size, bold=True) for each in bars)
-        self._left, self._right = self.width * 0.33, self.width - max(widest, 60) - 16
+        longest = max(self._fonts.width(each.label[:200], STRONG.size, bold=True) for each in bars)
+        self._left = min(max(longest + 28, self.width * 0.3), self.width * 0.45)
+        self._right = self.width - max(widest, 60) - 16
         spans = [self._span(each) for each in bars if each.start != each.end and each.end is not None]
         self.has_widened = any(right - left < _THINNEST for left, right in spans)
 

@@ -15,6 +15,7 @@ from governance.computing import sandbox
 from governance.computing.messages import Limits, Query, Source, Task
 from governance.computing.statements import read_statement
 from tests.support.lakes import Lake, rows
+from tests.support.rest_catalogs import served
 
 
 @pytest.fixture
@@ -34,7 +35,9 @@ def query(sql, *sources, columns=None):
 
 def answers(lake, queries, **limits):
     limits = Limits(**{"seconds": 60, "megabytes": 1024} | limits)
-    return list(sandbox.answers(Task(queries=tuple(queries), catalogs={"lake": lake.properties}, limits=limits)))
+    with served(lake) as rest:
+        catalogs = {"lake": lake.properties, "rest": rest.properties}
+        return list(sandbox.answers(Task(queries=tuple(queries), catalogs=catalogs, limits=limits)))
 
 
 def said(answer):
@@ -80,7 +83,7 @@ def test_each_snapshot_is_read_as_it_was_and_one_that_cannot_be_is_never_empty(l
     late = datetime(2026, 3, 31, 23, 30, tzinfo=UTC)
     money = lake.create("sales.money", pa.table({"net": [Decimal("1" * 30 + ".01")], "paid": [late]}))
 
-    deep = replace(first, schema="eu.north.sales")
+    deep = replace(first, catalog="rest", schema="eu.north.sales")
 
     def asked(sql, *sources):
         return query(sql, *sources, columns=read_statement(sql).columns)

@@ -50,6 +50,7 @@ def test_the_verdict_claims_no_more_than_the_arithmetic_shows(home, quarter):
         return set_steps(home, *steps, reason="Another try", **published).out
 
     assert "reconciles exactly" in verdict(typed("1250.35"))
+    assert "Of 3 values behind the figure, 2 were typed in." in verdict(typed("1"), typed("1"), LOADED)
     lenient = verdict(typed("1000", tolerance="9999"), typed("2000.35", tolerance="9999"), tolerance="9999")
     assert "but for 1,750.35 USD within the stated tolerances" in lenient
     assert "exactly" not in lenient
