@@ -47,7 +47,7 @@ def verdict(reconciliation: Reconciliation) -> Iterator[str]:
     if steps[-1].compared_with is None:
         yield "No step is in the published value's unit."
     if typed := sum(each.basis == "declared" for each in values):
-        yield f"Of {counted(len(values), 'value')} behind the figure, {typed} {'was' if typed == 1 else 'were'} typed in."
+        yield f"Of {counted(len(values), 'value')} behind the figure, {counted(typed, 'was', 'were')} typed in."
     if changed := sum(bool(each.changed) for each in values):
         yield f"For {counted(changed, 'value')}, the data files or the result changed between computations."
     if reconciliation.expired:
