@@ -11,7 +11,12 @@ from governance.instants import Instant, read_moment
 
 
 class RequestForm(forms.Form):
-    kind = forms.ChoiceField(label="Report on a", choices=[(each, each.capitalize()) for each in get_args(Kind)])
+    kind = forms.TypedChoiceField(
+        label="Report on a",
+        choices=[(each, each.capitalize()) for each in get_args(Kind)],
+        required=False,
+        empty_value="dataset",
+    )
     subject = forms.CharField(label="Its name", strip=False, help_text="A dataset's is the one that was sent.")
     namespace = forms.CharField(
         required=False, strip=False, help_text="Needed where a dataset's name is in more than one."
