@@ -191,6 +191,11 @@ class Archive:
                 dataset, mentions, own, repeats, timeline, notes[dataset], self.register, tables[dataset]
             )
 
+    def tables(self, datasets: list[Dataset]) -> list[list[Table]]:
+        """Each one's Iceberg tables, without the cost of its runs and timeline."""
+        self.facts.load_notes({tenure.key for dataset in datasets for tenure in dataset.names})
+        return [tables_of(self._notes(each)) for each in datasets]
+
     def _notes(self, dataset: Dataset) -> list[Note]:
         tenure_at = self.identity.tenures.at
         notes = (each for key in {tenure.key for tenure in dataset.names} for each in self.facts.notes[key])

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Container
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,10 +14,12 @@ from governance.connectors.iceberg.metadata import read_file
 from governance.connectors.iceberg.models import CatalogTable
 from governance.connectors.iceberg.opening import explained
 from governance.connectors.iceberg.properties import Properties, timeout_of
-from governance.connectors.iceberg.storage import Storage
 from governance.provenance.readings import Reading
 from governance.provenance.tables import MILLISECOND
 from governance.text import counted
+
+if TYPE_CHECKING:
+    from governance.connectors.iceberg.storage import Storage
 
 MAX_TIME_OUTS = 5
 
@@ -36,7 +38,7 @@ class Fetched(NamedTuple):
 class Fetcher:
     def __init__(self, client: Client, properties: Properties) -> None:
         self._client, self._properties = client, properties
-        self._storage = Storage(properties)
+        self._own_storage: Storage | None = None
         self._time_outs = 0
 
     def fetch(self, row: CatalogTable, among: Container[str | None] | None = None) -> Fetched | None:
@@ -58,7 +60,7 @@ class Fetcher:
         with explained(self._properties):
             if (pointer := self._client.locate(table, known)).version == known:
                 return None
-            storage = Storage(self._properties, pointer.vended) if pointer.vended else self._storage
+            storage = self._storage(pointer.vended)
             document = pointer.document or storage.read(pointer.location)
         file, last = read_file(document, row.catalog.name_of(table)), row.last
         if among is not None and file.reading.uuid not in among:
@@ -71,8 +73,16 @@ class Fetcher:
         created, sequence = min(filter(None, times), default=0), file.last_sequence_number or 0
         return Fetched(row, reading, pointer.version, sequence, created, note if unread else "")
 
+    def _storage(self, vended: Properties) -> "Storage":
+        from governance.connectors.iceberg.storage import Storage  # slow to import, and unchanged tables need none
 
-def _beside(storage: Storage, current: str, location: str) -> bytes:
+        if vended:
+            return Storage(self._properties, vended)
+        self._own_storage = self._own_storage or Storage(self._properties)
+        return self._own_storage
+
+
+def _beside(storage: "Storage", current: str, location: str) -> bytes:
     """A table's writers name its older files, and may not send our credentials to another bucket."""
     if storage.parse_location(location)[:2] != storage.parse_location(current)[:2]:
         raise PermissionError(location)

@@ -22,6 +22,7 @@ from governance.connectors.iceberg.moves import Arrival, with_moves
 from governance.connectors.iceberg.recording import recording, without_history
 from governance.instants import instant_of
 from governance.ledger.append import Actor
+from governance.ledger.bulk import chunks
 from governance.ledger.projector import read_facts
 from governance.lineage.names import Name
 from governance.provenance.readings import Reading
@@ -37,6 +38,7 @@ class Keeper:
         self._catalog, self._started, self.address = catalog, started, address
         self.rows = list(catalog.tables.order_by("id"))
         self._forgotten: list[int] = []
+        self._stored = {row.id: _content(row) for row in self.rows}
         self._occupied = {last.dataset for row in self.rows if (last := row.last) and not last.is_gone}
 
     def forget_outdated_versions(self, rows: Sequence[CatalogTable]) -> None:
@@ -118,8 +120,15 @@ class Keeper:
         require_held(self._catalog)
         CatalogTable.objects.filter(id__in=self._forgotten).delete()
         self._forgotten = []
+        confirmed = []
         for row in rows:
-            row.save()
+            if self._stored.get(row.id) != (content := _content(row)):
+                row.save()
+                self._stored[row.id] = content
+            elif row.read_at == self._started:
+                confirmed.append(row.id)
+        for chunk in chunks(confirmed):  # most are unchanged, and on SQLite producers wait for this transaction
+            CatalogTable.objects.filter(id__in=chunk).update(read_at=self._started)
 
     @cached_property
     def _claims(self) -> dict[Name, tuple[str | None, str, tuple[int, tuple[str, ...]]]]:
@@ -129,6 +138,10 @@ class Keeper:
             for row in live
             if (last := row.last)
         }
+
+
+def _content(row: CatalogTable) -> list[object]:
+    return [getattr(row, each.attname) for each in row._meta.fields if each.name not in ("id", "read_at")]
 
 
 def _arrival(fetched: Fetched, source: CatalogTable | None) -> Arrival:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 from msgspec import Meta
 
+from governance.connectors.iceberg.clients.base import MAX_METADATA_BYTES
 from governance.errors import RefusalError
 from governance.lineage.documents import read_json
 from governance.lineage.limits import Limits
@@ -15,10 +16,8 @@ from governance.lineage.streams import Stream
 from governance.provenance.readings import Reading, Ref, Schema, Snapshot
 from governance.text import shorten, visible
 
-MAX_METADATA_BYTES = 256 << 20
-
-_KEPT = frozenset(
-    """added-records deleted-records total-records added-data-files deleted-data-files total-data-files
+_READ = frozenset(
+    """operation added-records deleted-records total-records added-data-files deleted-data-files total-data-files
     added-position-deletes added-equality-deletes total-position-deletes total-equality-deletes
     openlineage.run-id spark.app.id app-id trino_query_id trino_user flink.job-id engine-name engine-version
     wap.id published-wap-id source-snapshot-id""".split()  # noqa: SIM905
@@ -148,15 +147,14 @@ def _id(number: int | None) -> str | None:
 
 
 def _snapshot(sent: _Snapshot) -> Snapshot:
-    summary = {
-        key: shorten(str(value), 200) for key, value in sorted((sent.summary or {}).items()) if value is not None
-    }
+    said = sent.summary or {}
+    summary = {key: shorten(str(said[key]), 200) for key in sorted(said.keys() & _READ) if said[key] is not None}
     return Snapshot(
         id=str(sent.snapshot_id),
         parent=_id(sent.parent_snapshot_id),
         committed=sent.timestamp_ms,
-        operation=summary.get("operation", "").lower() or None,
-        summary={key: value for key, value in summary.items() if key in _KEPT},
+        operation=summary.pop("operation", "").lower() or None,
+        summary=summary,
         schema=sent.schema_id,
     )
 

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from governance.connectors.iceberg.clients.base import AbsentError, CatalogError, Client
+from governance.connectors.iceberg.clients.base import MAX_METADATA_BYTES, AbsentError, CatalogError, Client
 from governance.connectors.iceberg.properties import Properties, require_known, type_of, without_secrets
 from governance.errors import RefusalError
 
@@ -54,7 +54,7 @@ def open_table(name: str, properties: Properties, identifier: Sequence[str]) -> 
         from pyiceberg.table import Table
         from pyiceberg.table.metadata import TableMetadataUtil
 
-        from governance.connectors.iceberg.storage import MAX_METADATA_BYTES, Storage
+        from governance.connectors.iceberg.storage import Storage
 
         pointer = client.locate(table)
         storage = Storage(properties, pointer.vended)

@@ -34,10 +34,9 @@ def recording(actor: Actor, readings: Sequence[Reading]) -> Iterator[list[Readin
             archive.locate(name.key, archive.cut.at) if time is None else archive.dataset(name.key, time * MILLISECOND)
             for name, time in homes
         ]
-        archive.load(datasets)
         found = (
-            _news(reading, next((each for each in archive.history(dataset).tables if each.uuid == reading.uuid), None))
-            for reading, dataset in zip(masked, datasets, strict=True)
+            _news(reading, next((each for each in tables if each.uuid == reading.uuid), None))
+            for reading, tables in zip(masked, archive.tables(datasets), strict=True)
         )
         return [(each, draft(actor, READ, each)) if each else None for each in found]
 

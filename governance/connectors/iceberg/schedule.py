@@ -13,8 +13,8 @@ from governance.access.permissions import Permission, require
 from governance.connectors.iceberg import leases
 from governance.connectors.iceberg.catalogs import catalog_named
 from governance.connectors.iceberg.models import Catalog, CatalogTable
-from governance.connectors.iceberg.opening import explained
 from governance.connectors.iceberg.properties import filled
+from governance.connectors.iceberg.syncing import Sync
 from governance.errors import BusyError, ConflictError, RefusalError
 from governance.jobs.leases import renewing
 from governance.ledger.append import Actor
@@ -60,8 +60,6 @@ def _sync(catalog: Catalog) -> None:
     leases.held(catalog).update(tried_at=started)
     try:
         with renewing(leases.held(catalog)):
-            with explained({}):  # pyiceberg is slow to import, and then fails on a broken configuration file
-                from governance.connectors.iceberg.syncing import Sync
             error = " ".join(Sync(catalog, filled(catalog.properties), started).run())
         outcome = {"succeeded_at": started}
     except (BusyError, ConflictError, OperationalError, InterfaceError):

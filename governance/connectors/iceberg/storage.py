@@ -9,9 +9,8 @@ from urllib.parse import urlparse
 
 from pyiceberg.io.pyarrow import PyArrowFile, PyArrowFileIO
 
+from governance.connectors.iceberg.clients.base import MAX_METADATA_BYTES
 from governance.connectors.iceberg.properties import Properties, timeout_of
-
-MAX_METADATA_BYTES = 256 << 20
 
 _BUCKETS = frozenset({"s3", "s3a", "s3n", "oss", "gs", "gcs", "abfs", "abfss", "wasb", "wasbs"})
 """Their locations name a bucket at the configured endpoint. Others name a host, or a file of this machine."""

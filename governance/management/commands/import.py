@@ -5,7 +5,8 @@ from typing import Any
 from governance.access.actors import command_actor
 from governance.connectors.dbt.artifacts import read_project
 from governance.connectors.dbt.importer import import_project
-from governance.connectors.iceberg.metadata import MAX_METADATA_BYTES, read_metadata
+from governance.connectors.iceberg.clients.base import MAX_METADATA_BYTES
+from governance.connectors.iceberg.metadata import read_metadata
 from governance.connectors.iceberg.recording import record_readings
 from governance.connectors.sheet.importer import Upload, import_sheet
 from governance.connectors.sheet.limits import MAX_BYTES

@@ -4,6 +4,8 @@ from typing import NamedTuple
 from governance.connectors.iceberg.properties import Properties
 from governance.errors import RefusalError
 
+MAX_METADATA_BYTES = 256 << 20
+
 Identifier = tuple[str, ...]
 
 

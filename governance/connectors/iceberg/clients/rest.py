@@ -11,9 +11,15 @@ from pyiceberg.catalog.rest import Endpoints, RestCatalog
 from pyiceberg.exceptions import NoSuchNamespaceError
 from requests import HTTPError, PreparedRequest, Response, Session
 
-from governance.connectors.iceberg.clients.base import AbsentError, CatalogError, Client, Identifier, Pointer
+from governance.connectors.iceberg.clients.base import (
+    MAX_METADATA_BYTES,
+    AbsentError,
+    CatalogError,
+    Client,
+    Identifier,
+    Pointer,
+)
 from governance.connectors.iceberg.properties import Properties, timeout_of
-from governance.connectors.iceberg.storage import MAX_METADATA_BYTES
 
 MAX_PAGES = 10_000
 _FROM_SERVER = ("prefix", "namespace-separator")

@@ -4,14 +4,16 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from pyiceberg.catalog.sql import IcebergNamespaceProperties as Namespaces
-from pyiceberg.catalog.sql import IcebergTables as Tables
-from sqlalchemy import URL, Engine, Executable, create_engine, inspect, make_url, or_, select, union
+from sqlalchemy import URL, Engine, Executable, column, create_engine, inspect, make_url, or_, select, union
+from sqlalchemy import table as sql_table
 
 from governance.connectors.iceberg.clients.base import AbsentError, CatalogError, Client, Identifier, Pointer
 from governance.connectors.iceberg.properties import Properties, timeout_of
 from governance.text import in_quotes
 
+_COLUMNS = ("catalog_name", "table_namespace", "table_name", "metadata_location", "iceberg_type")
+_TABLES = sql_table("iceberg_tables", *map(column, _COLUMNS)).c
+_NAMESPACES = sql_table("iceberg_namespace_properties", column("catalog_name"), column("namespace")).c
 _OPTIONS = frozenset({"host", "port", "user", "password", "sslmode", "sslrootcert", "sslcert", "sslkey", "options"})
 
 
@@ -19,10 +21,10 @@ class SqlClient(Client):
     def __init__(self, name: str, properties: Properties) -> None:
         self._name = properties.get("catalog-name", name)
         self._engine = _engine(make_url(properties["uri"]), timeout_of(properties))
-        self._ours = [Tables.catalog_name == self._name]
+        self._ours = [_TABLES.catalog_name == self._name]
         try:
             if any(each["name"] == "iceberg_type" for each in inspect(self._engine).get_columns("iceberg_tables")):
-                self._ours.append(or_(Tables.iceberg_type == "TABLE", Tables.iceberg_type.is_(None)))
+                self._ours.append(or_(_TABLES.iceberg_type == "TABLE", _TABLES.iceberg_type.is_(None)))
             self._namespaces = self._all_namespaces()
         except BaseException:
             self.close()
@@ -35,12 +37,12 @@ class SqlClient(Client):
     def tables(self, namespace: Identifier) -> list[Identifier]:
         if namespace not in self._namespaces and not self.namespaces(namespace):
             raise AbsentError("The catalog has no such namespace.")
-        query = select(Tables.table_name).where(*self._ours, Tables.table_namespace == ".".join(namespace))
+        query = select(_TABLES.table_name).where(*self._ours, _TABLES.table_namespace == ".".join(namespace))
         return [(*namespace, name) for (name,) in self._rows(query)]
 
     def locate(self, table: Identifier, known: str = "") -> Pointer:
-        named = (Tables.table_namespace == ".".join(table[:-1]), Tables.table_name == table[-1])
-        for (location,) in self._rows(select(Tables.metadata_location).where(*self._ours, *named)):
+        named = (_TABLES.table_namespace == ".".join(table[:-1]), _TABLES.table_name == table[-1])
+        for (location,) in self._rows(select(_TABLES.metadata_location).where(*self._ours, *named)):
             if not location:
                 raise CatalogError("The catalog names no metadata file for this table.")
             return Pointer(location, location)
@@ -52,8 +54,8 @@ class SqlClient(Client):
     def _all_namespaces(self) -> set[Identifier]:
         rows = self._rows(
             union(
-                select(Tables.catalog_name, Tables.table_namespace),
-                select(Namespaces.catalog_name, Namespaces.namespace),
+                select(_TABLES.catalog_name, _TABLES.table_namespace),
+                select(_NAMESPACES.catalog_name, _NAMESPACES.namespace),
             )
         )
         if not (found := {tuple(namespace.split(".")) for catalog, namespace in rows if catalog == self._name}):

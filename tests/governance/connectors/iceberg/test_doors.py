@@ -101,6 +101,10 @@ def test_the_api_sets_a_catalog_up_and_a_worker_reads_it_on_its_interval(home, t
             sync_catalogs()
         assert len(home.show("sales.orders")["snapshots"]) == snapshots
 
+    for _ in range(2):
+        (answer,) = json.loads(home.run("sync", "--json", status=1).out)
+        assert [each["read_at"] for each in answer["tables"]] == [None, answer["catalog"]["succeeded_at"]]
+
     assert admin.call("PATCH", "catalogs/lake", json.dumps({"only": ["sale"], "interval": 0}))["due_at"] is None
     assert admin.post("catalogs/lake/test") == {"works": False, "detail": "The catalog has no namespace 'sale'."}
     assert admin.post("catalogs/lake/sync", 202)["is_due"]
