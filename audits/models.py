@@ -1,5 +1,6 @@
 """Django looks here for the app's models. Each room declares its own."""
 
+from audits.overview import models as overview
 from audits.reports import models as reports
 
-__all__ = ["reports"]
+__all__ = ["overview", "reports"]

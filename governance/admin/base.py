@@ -9,13 +9,15 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
 
 from governance.access.permissions import Permission
 from governance.access.routes import Rule, ruled
-from governance.admin.gate import may
+from governance.admin.gate import may, problem_page
 from governance.errors import BusyError, DeniedError, RefusalError
 
 SECTIONS = ("To do", "Data", "Numbers", "People", "Reports", "Administration")
+_FORM_OVERHEAD = 1 << 16
 
 F = TypeVar("F", bound=forms.Form)
 View = Callable[..., HttpResponseBase]
@@ -23,6 +25,19 @@ View = Callable[..., HttpResponseBase]
 
 def route(pattern: str, view: View, name: str, rule: Rule) -> URLPattern:
     return path(pattern, ruled(rule)(never_cache(view)), name=name)
+
+
+def bounded(view: View, limit: Callable[[], tuple[int, str]]) -> View:
+    """For a page that takes files. `limit` gives the most bytes, and what to say beyond it."""
+
+    @csrf_exempt  # checking the token reads the whole body, so that is done only once its size is known
+    def checked(request: HttpRequest, **given: Any) -> HttpResponseBase:
+        length, (most, message) = str(request.META.get("CONTENT_LENGTH") or 0), limit()
+        if not length.isdecimal() or int(length) > most + _FORM_OVERHEAD:
+            return problem_page(request, 413, "Too large", message)
+        return csrf_protect(view)(request, **given)
+
+    return checked
 
 
 class RuledAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
@@ -74,15 +89,7 @@ class RuledAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         template: str = "admin/form.html",
         **context: Any,
     ) -> HttpResponse:
-        """A service's refusal is shown on the form, with all that was typed."""
-        if form.is_bound and form.is_valid():
-            try:
-                return save(form)
-            except (DeniedError, BusyError):
-                raise
-            except RefusalError as error:
-                form.add_error(None, str(error))
-        return self.page(request, template, title, form=form, **context)
+        return saved(form, save) or self.page(request, template, title, form=form, **context)
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return may(request, self.rule.to_read)
@@ -110,6 +117,18 @@ class UnfilteredAdmin(RuledAdmin):
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return False
+
+
+def saved(form: F, save: Callable[[F], HttpResponse]) -> HttpResponse | None:
+    """None where the form must be shown. A service's refusal is shown on it, with all that was typed."""
+    if form.is_bound and form.is_valid():
+        try:
+            return save(form)
+        except (DeniedError, BusyError):
+            raise
+        except RefusalError as error:
+            form.add_error(None, str(error))
+    return None
 
 
 def posted(request: HttpRequest) -> Any:

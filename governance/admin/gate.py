@@ -15,7 +15,7 @@ from governance.access.routes import rule_of
 from governance.errors import BusyError, DeniedError, RefusalError
 from governance.ledger.append import Actor
 
-_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
+_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
 
 def may(request: HttpRequest, permission: Permission | None) -> bool:
@@ -26,7 +26,7 @@ def may(request: HttpRequest, permission: Permission | None) -> bool:
 def actor_of(request: HttpRequest) -> Actor:
     if not isinstance(request.user, User):
         raise PermissionDenied
-    return user_actor(request.user, "admin")
+    return user_actor(request.user, "admin" if request.path.startswith("/admin/") else "site")
 
 
 def problem_page(request: HttpRequest, status: int, title: str, message: str) -> HttpResponse:
@@ -59,7 +59,7 @@ class Gate:
     def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: Any) -> HttpResponse | None:
         if (rule := rule_of(view)) is None:
             return problem_page(request, 403, "Not allowed", "This route states no rule, so nobody may use it.")
-        if request.path.startswith("/admin/") and not _is_known_host(request):
+        if not hasattr(view, "cls") and not _is_known_host(request):
             advice = "Custody doesn't know itself by this name. Set CUSTODY_URL to the address that people use."
             return problem_page(request, 400, "Unknown address", advice)
         needed = rule.needed(request.method)

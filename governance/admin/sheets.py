@@ -7,12 +7,11 @@ from django.contrib import admin, messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern
-from django.views.decorators.csrf import csrf_exempt, csrf_protect
 
 from governance.access.permissions import Permission
 from governance.access.routes import Rule
-from governance.admin.base import RuledAdmin, posted
-from governance.admin.gate import actor_of, problem_page
+from governance.admin.base import RuledAdmin, bounded, posted
+from governance.admin.gate import actor_of
 from governance.admin.site import site
 from governance.connectors.models import Sheet
 from governance.connectors.sheet import limits, previews
@@ -22,7 +21,6 @@ from governance.connectors.sheet.results import Result
 from governance.connectors.sheet.writing import MEDIA_TYPES
 from governance.errors import ConflictError
 
-_FORM_OVERHEAD = 1 << 16
 _MOST_SHOWN = 1000
 
 
@@ -48,15 +46,8 @@ class SheetAdmin(RuledAdmin):
     rule = Rule(Permission.READ, Permission.EDIT)
 
     def get_urls(self) -> list[URLPattern]:
-        @csrf_exempt  # checking the token reads the whole body, so that is done only once its size is known
-        def bounded(request: HttpRequest) -> HttpResponseBase:
-            length = str(request.META.get("CONTENT_LENGTH") or 0)
-            if not length.isdecimal() or int(length) > limits.MAX_BYTES + _FORM_OVERHEAD:
-                return problem_page(request, 413, "Too large", limits.TOO_LARGE)
-            return csrf_protect(self.upload)(request)
-
         return [
-            self.route("", bounded, "changelist", self.rule),
+            self.route("", bounded(self.upload, lambda: (limits.MAX_BYTES, limits.TOO_LARGE)), "changelist", self.rule),
             self.route("import/", self.confirm, "import", Rule.of(Permission.EDIT)),
             self.route("export/", self.export, "export", Rule.of(Permission.READ)),
         ]

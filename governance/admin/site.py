@@ -21,7 +21,7 @@ SIGNED_IN = Rule.of(Permission.OWN_ACCOUNT)
 
 class Site(admin.AdminSite):
     site_header = site_title = "Custody"
-    index_title = "Home"
+    index_title = "Admin"
     index_template = "admin/home.html"
     site_url = None
 

@@ -47,7 +47,10 @@ def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if request.path.startswith("/admin/"):
+    is_page = (
+        request.path.startswith("/admin/") or request.resolver_match or "text/html" in request.headers.get("Accept", "")
+    )
+    if is_page and not request.path.startswith("/api/"):
         context = {"title": "Not found", "message": "There is no such page. What it showed may have been renamed."}
         return render(request, "admin/problem.html", context, status=404)
     return JsonResponse({"detail": "There is no such route. /api/v1/openapi.json lists them."}, status=404)

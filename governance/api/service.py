@@ -2,9 +2,6 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_safe
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import extend_schema
 from drf_spectacular.views import SpectacularJSONAPIView
@@ -13,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from governance.access.routes import PUBLIC, ruled
+from governance.access.routes import PUBLIC
 from governance.api.access import BearerToken
 from governance.api.errors import ErrorSerializer
 from governance.ledger.storage import ledger_size
@@ -37,12 +34,6 @@ class HealthView(APIView):
 class SchemaView(SpectacularJSONAPIView):
     authentication_classes = []
     rule = PUBLIC
-
-
-@ruled(PUBLIC)
-@require_safe
-def front_page(request: HttpRequest) -> HttpResponse:
-    return render(request, "front_page.html")
 
 
 class _BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

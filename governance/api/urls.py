@@ -3,7 +3,6 @@ from django.urls import include, path, re_path
 from governance.api import catalogs, lineage, service, sheets, tokens, users
 
 urlpatterns = [
-    path("", service.front_page),
     path("healthz", service.HealthView.as_view()),
     path("api/v1/openapi.json", service.SchemaView.as_view()),
     path("api/v1/lineage", lineage.EventView.as_view()),

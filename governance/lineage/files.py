@@ -14,6 +14,7 @@ from governance.lineage.intake import receive
 from governance.lineage.limits import BadEventError, Limits
 from governance.lineage.splitting import Piece, Splitter
 from governance.lineage.streams import Stream
+from governance.text import counted
 
 STANDARD_INPUT = "-"
 ENDINGS = (".json", ".jsonl", ".ndjson", ".gz")
@@ -30,6 +31,10 @@ class Tally:
     repeated: int = 0
     refused: int = 0
     bytes_read: int = 0
+
+    @property
+    def summary(self) -> str:
+        return f"{counted(self.stored, 'event')} stored, {self.repeated:,} already known, {self.refused:,} refused."
 
 
 def find_files(paths: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -7,6 +7,14 @@ from celery import Celery
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "governance.site.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
-app = Celery("custody", include=["governance.tasks", "governance.reconciling.tasks", "audits.reports.tasks"])
+app = Celery(
+    "custody",
+    include=[
+        "governance.tasks",
+        "governance.reconciling.tasks",
+        "audits.reports.tasks",
+        "audits.overview.inspections",
+    ],
+)
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()

@@ -22,6 +22,7 @@ CUSTODY_MAX_BATCH_EVENTS = env.number("CUSTODY_MAX_BATCH_EVENTS", 10_000)
 CUSTODY_MAX_NESTING = env.number("CUSTODY_MAX_NESTING", 200, most=400)
 CUSTODY_MAX_BACKLOG = env.number("CUSTODY_MAX_BACKLOG", 200_000)
 CUSTODY_MAX_VERSIONS = env.number("CUSTODY_MAX_VERSIONS", 100_000)
+CUSTODY_SILENT_HOURS = env.number("CUSTODY_SILENT_HOURS", 48, most=24 * 366)
 CUSTODY_MAX_WAITING_REPORTS = env.number("CUSTODY_MAX_WAITING_REPORTS", 100)
 CUSTODY_SQL_SECONDS = env.number("CUSTODY_SQL_SECONDS", 120, most=24 * 3600)
 CUSTODY_SQL_MEGABYTES = env.number("CUSTODY_SQL_MEGABYTES", 2048, most=1 << 24)
@@ -74,6 +75,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "audits.pages.menu.menu",
             ],
             "libraries": {"shown": "governance.admin.shown"},
         },
@@ -86,7 +88,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000  # a table's form has four for each colum
 
 AUTH_USER_MODEL = "governance.User"
 LOGIN_URL = "admin:login"
-LOGIN_REDIRECT_URL = "admin:index"
+LOGIN_REDIRECT_URL = "site:home"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
@@ -157,6 +159,7 @@ CELERY_BEAT_SCHEDULE = {
         "governance.sync",
         "governance.sweep_computations",
         "audits.sweep_reports",
+        "audits.sweep_inspections",
     )
 }
 

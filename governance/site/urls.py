@@ -4,6 +4,7 @@ urlpatterns = [
     path("", include("governance.api.urls")),
     path("", include("audits.api.urls")),
     path("", include("governance.admin.urls")),
+    path("", include("audits.pages.urls")),
 ]
 
 handler400 = "governance.api.errors.bad_request"

@@ -41,9 +41,9 @@ class Member:
             method, path, data, "application/json", headers={"Authorization": f"Bearer {self.token}"}
         )
 
-    def sign_in(self, browser, server):
+    def sign_in(self, browser, server, then="/admin/"):
         page = browser.new_context(base_url=server.url).new_page()
-        page.goto("/admin/login/")
+        page.goto(f"/admin/login/?next={then}")
         page.fill("[name=username]", self.name)
         page.fill("[name=password]", PASSWORD)
         page.click("[type=submit]")

@@ -108,7 +108,7 @@ def set_password(request: HttpRequest, link: Link) -> HttpResponse:
         if request.POST.get("user", link.user.account_id) != link.user.account_id:
             raise SpentLinkError
         sign_in(request, use_link(link.digest, form.hashed()))
-        return redirect("admin:index")
+        return redirect("site:home")
     return _page(request, f"Choose a password for {link.user.username}", form, "Save and sign in", owner=link.user)
 
 
@@ -121,7 +121,7 @@ def set_up(request: HttpRequest, link: Link) -> HttpResponse:
         name, email, roles = (form.cleaned_data[each] for each in ("username", "email", "roles"))
         try:
             sign_in(request, create_first_user(link.digest, name, email, roles, form.hashed()))
-            return redirect("admin:index")
+            return redirect("site:home")
         except (UsageError, ConflictError) as error:
             form.add_error(None, str(error))
     return _page(request, "Create the first user", form, "Create and sign in")

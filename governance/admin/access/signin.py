@@ -61,4 +61,4 @@ def to_provider(request: HttpRequest) -> HttpResponse:
 def from_provider(request: HttpRequest) -> HttpResponse:
     wanted = request.session.pop(_NEXT, "")
     sign_in(request, sso.finish(request))
-    return HttpResponseRedirect(wanted or reverse("admin:index"))
+    return HttpResponseRedirect(wanted or reverse("site:home"))

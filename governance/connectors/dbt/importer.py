@@ -22,7 +22,7 @@ from governance.ledger.storage import ledger_size
 from governance.provenance.figures import ManifestMetric
 from governance.provenance.kinds import MANIFEST_METRIC
 from governance.provenance.register import Register
-from governance.text import in_quotes
+from governance.text import counted, in_quotes, visible
 
 _DATASETS = frozenset({"model", "seed", "snapshot", "source"})
 _PASSING = frozenset(
@@ -41,6 +41,22 @@ class Imported(NamedTuple):
     without_sql: list[str]
     metrics: int
     changed_metrics: int
+
+    @property
+    def summary(self) -> str:
+        datasets, results = counted(self.datasets, "dataset"), counted(self.new_results, "new test result")
+        metrics = f"\n{counted(self.metrics, 'metric')}: {self.changed_metrics:,} new, changed or ended."
+        tables = f"{datasets} in {visible(self.namespace)}: {self.changed:,} new or changed; {results}."
+        return tables + metrics * bool(self.metrics or self.changed_metrics)
+
+    def remarks(self, project: Project) -> Iterator[str]:
+        if project.catalog is None:
+            yield "There is no catalog.json, so no columns were imported. `dbt docs generate` writes one."
+        if project.has_foreign_results:
+            yield "run_results.json is from another dbt command than manifest.json, so it was not imported."
+        if self.without_sql:
+            models = f"{counted(len(self.without_sql), 'model')}, such as {visible(self.without_sql[0])}"
+            yield f"The manifest has no compiled SQL for {models}. `dbt docs generate` writes one that has."
 
 
 def import_project(actor: Actor, project: Project, namespace: str | None) -> Imported:

@@ -14,7 +14,7 @@ from governance.errors import RefusalError
 from governance.lineage.names import Name
 from governance.management.base import CustodyCommand
 from governance.management.sheets import change_lines, remark_lines
-from governance.text import counted, visible
+from governance.text import counted
 
 
 class Command(CustodyCommand):
@@ -64,14 +64,6 @@ class Command(CustodyCommand):
     def _dbt(self, folder: Path, namespace: str | None, **options: Any) -> None:
         project = read_project(folder)
         done = import_project(command_actor("file"), project, namespace)
-        datasets, results = counted(done.datasets, "dataset"), counted(done.new_results, "new test result")
-        self.stdout.write(f"{datasets} in {visible(done.namespace)}: {done.changed:,} new or changed; {results}.")
-        if done.metrics or done.changed_metrics:
-            self.stdout.write(f"{counted(done.metrics, 'metric')}: {done.changed_metrics:,} new, changed or ended.")
-        if project.catalog is None:
-            self.say("There is no catalog.json, so no columns were imported. `dbt docs generate` writes one.")
-        if project.has_foreign_results:
-            self.say("run_results.json is from another dbt command than manifest.json, so it was not imported.")
-        if done.without_sql:
-            models = f"{counted(len(done.without_sql), 'model')}, such as {visible(done.without_sql[0])}"
-            self.say(f"The manifest has no compiled SQL for {models}. `dbt docs generate` writes one that has.")
+        self.stdout.write(done.summary)
+        for remark in done.remarks(project):
+            self.say(remark)

@@ -37,9 +37,7 @@ class Command(CustodyCommand):
 
             tally = ingest_files(command_actor("file"), files, refused, stored)
         catch_up()
-        self.stdout.write(
-            f"{counted(tally.stored, 'event')} stored, {tally.repeated:,} already known, {tally.refused:,} refused."
-        )
+        self.stdout.write(tally.summary)
         if not (tally.stored or tally.repeated or tally.refused):
             self.say("The input holds no events.")
         if tally.refused:

@@ -21,6 +21,10 @@ STEWARDS = OFFICER | OWNER
 EXPECTED = {
     # A route, or with … the start of some: who may read, and who may write. The longest match counts.
     "/": (ANYONE, ANYONE),
+    "/upload/…": (OFFICER, OFFICER),
+    "/ledger/verify/": (OFFICER, OFFICER),
+    "/api/v1/overview": (STEWARDS, STEWARDS),
+    "/api/v1/ledger/inspections": (OFFICER, OFFICER),
     "/healthz": (ANYONE, ANYONE),
     "/api/v1/openapi.json": (ANYONE, ANYONE),
     "/api/v1/lineage…": (INGEST, INGEST),

@@ -32,6 +32,7 @@ def test_the_first_serve_prints_a_link_that_creates_the_first_user_once(home, br
         page.get_by_label("Password", exact=True).fill(PASSWORD)
         page.get_by_label("Password again").fill(PASSWORD)
         page.get_by_role("button", name="Create and sign in").click()
+        page.get_by_role("link", name="Admin", exact=True).click()
         page.get_by_role("link", name="Users").click()
         assert "administrator, compliance officer, data owner" in page.inner_text("#result_list")
         assert (page.goto(link).status, errors) == (410, [])
@@ -72,14 +73,14 @@ def test_a_new_password_unlocks_a_name_and_odd_input_is_only_wrong(home):
     assert [try_password(name, "x").status_code for name in ["ada"] * 4 + ["a\x00", "x" * 9999, ""]] == [200] * 7
     assert try_password("ａｄａ", "x").status_code == 429
     follow(link)
-    assert try_password("ada", QUERY_STRING="next=https://elsewhere.example/").url == "/admin/"
+    assert try_password("ada", QUERY_STRING="next=https://elsewhere.example/").url == "/"
 
 
 def test_behind_a_tls_proxy_the_public_address_is_trusted_and_events_come_by_any_name(home):
     add_user(home, "ada", "admin")
     with home.serving(CUSTODY_URL=f"{PUBLIC}:443/", CUSTODY_SESSION_HOURS="2") as server:
         good = sign_in_over_http(server, "ada", PASSWORD, Host="custody.example.com", Origin=PUBLIC)
-        assert (good.status_code, good.headers["Location"]) == (302, "/admin/")
+        assert (good.status_code, good.headers["Location"]) == (302, "/")
         assert re.search(r"sessionid=\w+;[^=]*=[^=]*HttpOnly; Max-Age=7200;.*Secure", good.headers["Set-Cookie"])
         for status, headers in ((403, {"Origin": "https://other.example"}), (400, {"Host": "other.example"})):
             refused = sign_in_over_http(server, "ada", PASSWORD, **headers)

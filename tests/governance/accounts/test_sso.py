@@ -50,7 +50,7 @@ def test_the_way_back_works_once_only_in_the_browser_that_asked_and_leads_nowher
     add_user(home, "ada", email="ada@example.com")
     back = way_back(provider, client := Client(), then="//elsewhere.example/")
     assert Client().get(back).status_code == 400
-    assert client.get(back).url == "/admin/"
+    assert client.get(back).url == "/"
     assert client.get(back).status_code == 400
 
 

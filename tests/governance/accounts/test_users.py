@@ -26,7 +26,7 @@ def test_the_command_makes_a_user_whom_the_ledger_knows_only_by_random_ids(home)
     assert (name, roles, email, state) == ("Ada Byron", "administrator data-owner", "ada@example.com", "active")
     assert try_password(name).status_code == 200
     assert follow(link).client.get("/admin/users/").status_code == 200
-    assert try_password(name).url == "/admin/"
+    assert try_password(name).url == "/"
     (actor,) = [each["actor"] for each in bodies(home, "actor.described") if each["name"] == name]
     standing = {"actor": actor, "person": person, "roles": roles.split(), "active": True, "changed": []}
     assert bodies(home, "user.created") == [standing]

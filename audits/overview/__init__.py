@@ -1,0 +1,1 @@
+"""The state of the whole installation today, for the home page."""

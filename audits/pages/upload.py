@@ -1,0 +1,79 @@
+"""Getting lineage in with no terminal."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+
+from audits.pages.base import form_page, page
+from governance.access.permissions import Permission
+from governance.access.routes import Rule
+from governance.accounts.address import public_address
+from governance.admin.base import bounded, posted, route
+from governance.admin.gate import actor_of, may
+from governance.connectors.uploads import upload_dbt, upload_events
+
+_ARTIFACTS = ("manifest", "catalog", "run_results")
+
+
+class _Files(forms.FileField):
+    class Input(forms.FileInput):
+        allow_multiple_selected = True
+
+    widget = Input
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        return [forms.FileField.clean(self, each) for each in data or [None]]
+
+
+class EventsForm(forms.Form):
+    events = _Files(
+        help_text="Up to 100 files of OpenLineage events: JSON or JSON Lines, gzipped or not.", allow_empty_file=True
+    )
+
+
+class DbtForm(forms.Form):
+    manifest = forms.FileField(label="manifest.json", help_text="All three are in the dbt project's target folder.")
+    catalog = forms.FileField(label="catalog.json", required=False, help_text="Optional: the tables' columns.")
+    run_results = forms.FileField(label="run_results.json", required=False, help_text="Optional: the tests' results.")
+    namespace = forms.CharField(
+        required=False,
+        max_length=2000,
+        help_text="The warehouse as its OpenLineage events name it, such as snowflake://my-account or bigquery. "
+        "Leave it empty if those events are already here.",
+    )
+
+
+def events(request: HttpRequest) -> HttpResponse:
+    def save(form: EventsForm) -> HttpResponse:
+        tally, refusals = upload_events(actor_of(request), [(each.name, each) for each in form.cleaned_data["events"]])
+        return page(request, "uploaded.html", "Uploaded", summary=tally.summary, refusals=refusals, tally=tally)
+
+    return _form(request, EventsForm(posted(request), request.FILES or None), save)
+
+
+def dbt(request: HttpRequest) -> HttpResponse:
+    def save(form: DbtForm) -> HttpResponse:
+        given = {name: form.cleaned_data[name] for name in _ARTIFACTS if form.cleaned_data[name]}
+        done, remarks = upload_dbt(actor_of(request), given, form.cleaned_data["namespace"] or None)
+        return page(request, "uploaded.html", "Uploaded", summary=done.summary, remarks=remarks)
+
+    return _form(request, DbtForm(posted(request), request.FILES or None), save)
+
+
+def _form(request: HttpRequest, form: forms.Form, save: Any) -> HttpResponse:
+    more = {"address": public_address(), "may_connect": may(request, Permission.MANAGE_ACCESS), "limit": _limit()[0]}
+    return form_page(request, form, "Add lineage", save, template="upload.html", button="Upload", **more)
+
+
+def _limit() -> tuple[int, str]:
+    most: int = settings.CUSTODY_MAX_BATCH_BYTES
+    return most, f"The files are over {most:,} bytes in all. Upload fewer at a time, or gzip them."
+
+
+_RULE = Rule.of(Permission.UPLOAD)
+routes = [
+    route("upload/", bounded(events, _limit), "upload", _RULE),
+    route("upload/dbt/", bounded(dbt, _limit), "upload_dbt", _RULE),
+]

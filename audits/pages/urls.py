@@ -1,0 +1,7 @@
+from audits.pages import home, upload
+
+app_name = "site"
+urlpatterns = [
+    *home.routes,
+    *upload.routes,
+]
