@@ -1,6 +1,6 @@
 from rest_framework.views import APIView
 
-from audits.overview.health import Health, ledger_health
+from audits.overview.health import LedgerHealth, ledger_health
 from audits.overview.inspections import request_inspection
 from audits.overview.summary import Overview, overview
 from governance.access.permissions import Permission
@@ -24,7 +24,7 @@ class InspectionsView(APIView):
     rule = Rule.of(Permission.INSPECT_LEDGER)
 
     @operation("inspect_ledger", 202)
-    def post(self, actor: Actor) -> Health:
+    def post(self, actor: Actor) -> LedgerHealth:
         """Have a worker verify the whole ledger. The overview's `ledger.inspected` then holds the result."""
         request_inspection(actor)
         return ledger_health()

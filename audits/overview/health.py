@@ -20,7 +20,7 @@ class Inspected(msgspec.Struct, frozen=True, kw_only=True):
     """Why it could not finish, which says nothing about the ledger."""
 
 
-class Health(msgspec.Struct, frozen=True, kw_only=True):
+class LedgerHealth(msgspec.Struct, frozen=True, kw_only=True):
     size: int
     last_entry: datetime
     backlog: int
@@ -32,14 +32,14 @@ class Health(msgspec.Struct, frozen=True, kw_only=True):
     is_inspecting: bool
 
 
-def ledger_health() -> Health:
+def ledger_health() -> LedgerHealth:
     head, jobs = Head.objects.get(), LedgerInspection.objects
     last, inspected = jobs.exclude(finished_at=None).order_by("-finished_at").first(), None
     if last and last.finished_at:
         inspected = Inspected(
             finished_at=last.finished_at, ledger_size=last.ledger_size, problems=last.problems, error=last.error
         )
-    return Health(
+    return LedgerHealth(
         size=head.size,
         last_entry=moment_of(head.recorded_at),
         backlog=backlog(),

@@ -4,7 +4,7 @@ import msgspec
 from django.db.models import Count, Q
 
 from audits.evidence.conclusions import Fraction
-from audits.overview.health import Health, ledger_health
+from audits.overview.health import LedgerHealth, ledger_health
 from audits.overview.senders import Producers, Refused, producers, refused
 from governance import instants
 from governance.current.models import Dataset
@@ -25,7 +25,7 @@ class Overview(msgspec.Struct, frozen=True, kw_only=True):
     coverage: Governed
     producers: Producers
     refused: Refused
-    ledger: Health
+    ledger: LedgerHealth
 
 
 def overview() -> Overview:
