@@ -8,3 +8,4 @@ class AuditsConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("audits.reports.kinds")
+        import_module("audits.handover.kinds")

@@ -1,6 +1,7 @@
 """Django looks here for the app's models. Each room declares its own."""
 
+from audits.handover import models as handover
 from audits.overview import models as overview
 from audits.reports import models as reports
 
-__all__ = ["overview", "reports"]
+__all__ = ["handover", "overview", "reports"]

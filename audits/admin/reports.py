@@ -10,8 +10,8 @@ from django.views.decorators.http import require_GET, require_POST
 
 from audits.admin.forms import RequestForm
 from audits.evidence.conclusions import SEVERITIES
+from audits.handover.releases import auditors, release, releases_of, withdraw
 from audits.reports.models import Report
-from audits.reports.releases import auditors, release, releases_of, withdraw
 from audits.reports.requests import Question, download, question_of, request_report, visible_to
 from audits.reports.tasks import wake
 from governance.access.permissions import Permission

@@ -8,8 +8,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from audits.api.reports import visible_report
+from audits.handover.releases import release, releases_of, withdraw
 from audits.reports.models import Report
-from audits.reports.releases import release, releases_of, withdraw
 from governance.access.permissions import Permission
 from governance.access.routes import Rule
 from governance.api.access import actor_of

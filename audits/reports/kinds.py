@@ -6,8 +6,6 @@ from governance.ledger.kinds import has_no_facts
 
 ISSUED = has_no_facts("report.issued")
 DOWNLOADED = has_no_facts("report.downloaded")
-RELEASED = has_no_facts("report.released")
-WITHDRAWN = has_no_facts("report.withdrawn")
 
 
 class Issued(msgspec.Struct):
@@ -27,9 +25,3 @@ class Issued(msgspec.Struct):
 class Downloaded(msgspec.Struct):
     report: str
     sha256: str
-
-
-class Released(msgspec.Struct):
-    report: str
-    sha256: str
-    auditor: str

@@ -1,6 +1,5 @@
 from django.db import models
 
-from governance.access.models import User
 from governance.jobs.models import Job
 
 
@@ -31,15 +30,3 @@ class ChangesPage(Report):
     class Meta:
         proxy = True
         verbose_name = verbose_name_plural = "what changed"
-
-
-class Release(models.Model):
-    """Lets one auditor fetch one report."""
-
-    report = models.ForeignKey(Report, on_delete=models.CASCADE, related_name="releases")
-    auditor = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
-    released_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        db_table = "audit_release"
-        constraints = [models.UniqueConstraint(fields=["report", "auditor"], name="audit_release_once")]

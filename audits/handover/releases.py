@@ -2,8 +2,9 @@
 
 from django.db.models import QuerySet
 
-from audits.reports.kinds import RELEASED, WITHDRAWN, Released
-from audits.reports.models import Release, Report
+from audits.handover.kinds import RELEASED, WITHDRAWN, Released
+from audits.handover.models import Release
+from audits.reports.models import Report
 from governance.access.models import User
 from governance.access.permissions import Permission, Role, require
 from governance.errors import ConflictError, UsageError
