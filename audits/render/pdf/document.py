@@ -1,6 +1,5 @@
 """Putting the sections on pages."""
 
-import threading
 from collections.abc import Callable, Iterator
 from io import BytesIO
 from pathlib import Path
@@ -25,7 +24,7 @@ from audits.render.pdf import (
     stewardship,
 )
 from audits.render.pdf.diagram import Picture
-from audits.render.pdf.fonts import Fonts
+from audits.render.pdf.fonts import Fonts, one_at_a_time
 from audits.render.pdf.page_one import page_one
 from audits.render.pdf.sheet import Sheet
 from audits.render.pdf.text import BODY, HEADING, LABEL, NAVY, NOTE, RULE, Line, draw, wrap
@@ -33,7 +32,6 @@ from governance.text import shorten
 
 _PAPERS = {"a4": A4, "letter": LETTER}
 _SIDE, _TOP, _BOTTOM = 46, 58, 50
-_one_at_a_time = threading.Lock()  # ReportLab's fonts are shared by all documents in a process
 
 
 class Section(NamedTuple):
@@ -68,7 +66,7 @@ class Style(NamedTuple):
 
 
 def render(evidence: Evidence, issue: Issue, style: Style) -> bytes:
-    with _one_at_a_time:
+    with one_at_a_time:
         return _Document(evidence, issue, style).write()
 
 

@@ -1,5 +1,6 @@
 """Which font sets which character. One that no font has is spelt out, never drawn as a box."""
 
+import threading
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -11,6 +12,9 @@ from reportlab.pdfbase.ttfonts import TTFError, TTFont
 
 from governance.errors import RefusalError
 from governance.text import code_point, visible
+
+one_at_a_time = threading.Lock()
+"""Held while a document is written: ReportLab's fonts are shared by all documents in a process."""
 
 
 class Fonts:
