@@ -30,6 +30,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("attempts", models.IntegerField(default=0)),
+                ("earlier_attempts", models.IntegerField(default=0, help_text="Those from before it was last queued.")),
                 ("leased_until", models.DateTimeField(null=True)),
                 ("finished_at", models.DateTimeField(null=True)),
                 ("error", models.TextField(blank=True)),
@@ -47,37 +48,115 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Pack",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("title", models.CharField(max_length=300)),
+                ("requested_at", models.DateTimeField(auto_now_add=True)),
+                ("at", models.BigIntegerField(help_text="An instant.")),
+                ("ledger_size", models.BigIntegerField()),
+                ("purpose", models.TextField(blank=True)),
+                ("recipient", models.TextField(blank=True)),
+                (
+                    "requester",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="governance.account"
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "audit_pack",
+            },
+        ),
+        migrations.CreateModel(
             name="Report",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("via", models.CharField(max_length=20)),
                 ("requested_at", models.DateTimeField(auto_now_add=True)),
+                ("attempts", models.IntegerField(default=0)),
+                ("earlier_attempts", models.IntegerField(default=0, help_text="Those from before it was last queued.")),
+                ("leased_until", models.DateTimeField(null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(blank=True)),
                 (
                     "status",
                     models.CharField(
-                        choices=[("queued", "Queued"), ("running", "Running"), ("done", "Done"), ("failed", "Failed")],
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("draft", "Draft"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("discarded", "Discarded"),
+                        ],
                         db_index=True,
                         default="queued",
                         max_length=10,
                     ),
                 ),
-                ("attempts", models.IntegerField(default=0)),
-                ("leased_until", models.DateTimeField(null=True)),
-                ("finished_at", models.DateTimeField(null=True)),
-                ("error", models.TextField(blank=True)),
+                (
+                    "step",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("gathering", "Gathering the evidence"),
+                            ("proving", "Checking the cited entries against the ledger"),
+                            ("drawing", "Laying out the pages"),
+                            ("sealing", "Sealing"),
+                        ],
+                        help_text="While it is running.",
+                        max_length=10,
+                    ),
+                ),
                 ("format", models.CharField(choices=[("pdf", "Pdf"), ("json", "Json")], max_length=10)),
                 ("ledger_size", models.BigIntegerField()),
                 (
                     "question",
                     models.BinaryField(help_text="A `Question` as JSON. Names may hold NUL, which text columns can't."),
                 ),
+                ("search", models.TextField(blank=True, help_text="Its subject, purpose and recipient, folded.")),
+                ("needs_sign_off", models.BooleanField(default=False)),
+                (
+                    "evidence_file",
+                    models.CharField(blank=True, help_text="Kept from the draft until the seal.", max_length=200),
+                ),
+                ("evidence_sha256", models.CharField(blank=True, max_length=64)),
+                ("draft_file", models.CharField(blank=True, max_length=200)),
+                ("draft_sha256", models.CharField(blank=True, max_length=64)),
+                ("sealer_via", models.CharField(blank=True, max_length=20)),
                 ("file", models.CharField(blank=True, max_length=200)),
                 ("sha256", models.CharField(blank=True, max_length=64)),
                 ("findings", models.JSONField(help_text="How many there are of each severity.", null=True)),
                 (
+                    "pack",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="reports", to="audits.pack"
+                    ),
+                ),
+                (
                     "requester",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT, related_name="+", to="governance.account"
+                    ),
+                ),
+                (
+                    "sealer",
+                    models.ForeignKey(
+                        help_text="Who asked for the draft's seal.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.account",
+                    ),
+                ),
+                (
+                    "supersedes",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="successors",
+                        to="audits.report",
                     ),
                 ),
             ],
@@ -96,6 +175,31 @@ class Migration(migrations.Migration):
                 "constraints": [],
             },
             bases=("audits.report",),
+        ),
+        migrations.CreateModel(
+            name="SignOff",
+            fields=[
+                ("entry", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("name", models.TextField()),
+                ("capacity", models.TextField(blank=True)),
+                ("signed_at", models.DateTimeField()),
+                (
+                    "report",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="sign_offs", to="audits.report"
+                    ),
+                ),
+                (
+                    "signer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="governance.account"
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "audit_sign_off",
+                "ordering": ["entry"],
+            },
         ),
         migrations.CreateModel(
             name="Release",

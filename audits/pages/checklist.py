@@ -20,8 +20,7 @@ class Step(NamedTuple):
 
 def checklist(request: HttpRequest) -> list[Step]:
     """It is an officer's, and ends with the first sealed report."""
-    issued = Report.objects.filter(status=Report.Status.DONE, format=Report.Format.PDF)
-    if not may(request, Permission.REQUEST_REPORT) or issued.exists():
+    if not may(request, Permission.REQUEST_REPORT) or Report.objects.issued().exists():
         return []
     datasets = reverse("admin:governance_dataset_changelist")
     return [
@@ -51,7 +50,7 @@ def checklist(request: HttpRequest) -> list[Step]:
         ),
         Step(
             "Ask for your first report",
-            reverse("admin:audits_report_add"),
+            reverse("site:request_report"),
             "It says what is known, and what isn't yet.",
             False,
         ),

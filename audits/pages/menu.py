@@ -10,6 +10,7 @@ from governance.admin.gate import may
 
 _ITEMS = (
     ("Home", "site:home"),
+    ("Reports", "site:reports"),
     ("Admin", "admin:index"),
 )
 

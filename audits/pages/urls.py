@@ -1,7 +1,8 @@
-from audits.pages import home, upload
+from audits.pages import home, reports, upload
 
 app_name = "site"
 urlpatterns = [
     *home.routes,
     *upload.routes,
+    *reports.routes,
 ]

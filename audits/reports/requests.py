@@ -7,10 +7,9 @@ from uuid import UUID
 import msgspec
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db.models import QuerySet
 
 from audits.reports.kinds import DOWNLOADED, Downloaded
-from audits.reports.models import Report
+from audits.reports.models import Report, Reports
 from governance.access.permissions import AS_USER, Permission, permissions_of, require
 from governance.chain.cut import Cut
 from governance.chain.history import Archive
@@ -36,6 +35,7 @@ class Question(msgspec.Struct, frozen=True, kw_only=True):
     full: bool = False
     with_payloads: bool = False
     purpose: str | None = None
+    recipient: str | None = None
     supersedes: UUID | None = None
     paper: str = "a4"
 
@@ -44,7 +44,7 @@ def question_of(report: Report) -> Question:
     return msgspec.json.decode(report.question, type=Question)
 
 
-def visible_to(actor: Actor) -> QuerySet[Report]:
+def visible_to(actor: Actor) -> Reports:
     """An officer sees all, an auditor those released to them, and a producer its own."""
     granted = permissions_of(actor)
     if Permission.READ_ALL_REPORTS in granted:
@@ -75,7 +75,12 @@ def request_report(actor: Actor, question: Question, ledger_size: int, file_form
     namespace, subject = read_facts(ledger_size, lambda: _as_recorded(Archive(cut), question))
     stored = msgspec.json.encode(msgspec.structs.replace(question, subject=subject, namespace=namespace))
     return Report.objects.create(
-        requester_id=actor.id, via=actor.via, format=file_format, ledger_size=ledger_size, question=stored
+        requester_id=actor.id,
+        via=actor.via,
+        format=file_format,
+        ledger_size=ledger_size,
+        question=stored,
+        supersedes_id=question.supersedes,
     )
 
 

@@ -16,7 +16,7 @@ from governance.access.routes import Rule, ruled
 from governance.admin.gate import may, problem_page
 from governance.errors import BusyError, DeniedError, RefusalError
 
-SECTIONS = ("To do", "Data", "Numbers", "People", "Reports", "Administration")
+SECTIONS = ("To do", "Data", "Numbers", "People", "Administration")
 _FORM_OVERHEAD = 1 << 16
 
 F = TypeVar("F", bound=forms.Form)

@@ -18,7 +18,6 @@ _PARTS = (
     "governance.admin.people",
     "governance.admin.rules",
     "governance.admin.policy",
-    "audits.admin.reports",
     "audits.admin.changes",
     "governance.admin.access.users",
     "governance.admin.access.tokens",

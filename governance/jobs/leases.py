@@ -29,7 +29,7 @@ def claim(model: type[J], job_id: UUID) -> J | None:
     if (job := unattended(model).filter(id=job_id).first()) is None:
         return None
     mine = unattended(model).filter(id=job_id, attempts=job.attempts)
-    if job.attempts >= MAX_ATTEMPTS:
+    if job.attempts - job.earlier_attempts >= MAX_ATTEMPTS:
         error = f"It was started {MAX_ATTEMPTS} times and never finished. The worker may be running out of memory."
         mine.update(status=Job.Status.FAILED, error=error, finished_at=timezone.now())
     elif mine.update(status=Job.Status.RUNNING, attempts=F("attempts") + 1, leased_until=timezone.now() + LEASE):
@@ -41,6 +41,12 @@ def claim(model: type[J], job_id: UUID) -> J | None:
 def held(job: J) -> QuerySet[J]:
     """The row, as long as nobody has taken it over."""
     return type(job)._default_manager.filter(id=job.id, attempts=job.attempts, status=Job.Status.RUNNING)
+
+
+def queue_again(rows: QuerySet[J], **changes: Any) -> int:
+    """The count of attempts goes on, so that no worker of an earlier round can take the job for its own."""
+    fresh = {"earlier_attempts": F("attempts"), "leased_until": None, "finished_at": None, "error": ""}
+    return rows.update(status=Job.Status.QUEUED, **fresh, **changes)
 
 
 @contextmanager

@@ -21,6 +21,7 @@ class Job(models.Model):
 
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
     attempts = models.IntegerField(default=0)
+    earlier_attempts = models.IntegerField(default=0, help_text="Those from before it was last queued.")
     leased_until = models.DateTimeField(null=True)
 
     finished_at = models.DateTimeField(null=True)
@@ -31,4 +32,4 @@ class Job(models.Model):
 
     @property
     def is_over(self) -> bool:
-        return self.status in (self.Status.DONE, self.Status.FAILED)
+        return self.status not in (self.Status.QUEUED, self.Status.RUNNING)

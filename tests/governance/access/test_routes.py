@@ -96,10 +96,10 @@ EXPECTED = {
     "/admin/catalogs/…": (ADMIN, ADMIN),
     "/admin/tokens/…": (USERS, USERS),
     "/admin/tokens/producer/": (ADMIN, ADMIN),
-    "/admin/reports/…": (OFFICER, OFFICER),
-    "/admin/reports/": (OFFICER | AUDITOR,) * 2,
-    "/admin/reports/*/": (OFFICER | AUDITOR,) * 2,
-    "/admin/reports/*/download/": (OFFICER | AUDITOR,) * 2,
+    "/reports/…": (OFFICER, OFFICER),
+    "/reports/": (OFFICER | AUDITOR,) * 2,
+    "/reports/*/": (OFFICER | AUDITOR,) * 2,
+    "/reports/*/download/": (OFFICER | AUDITOR,) * 2,
 }
 
 

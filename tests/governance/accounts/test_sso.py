@@ -39,10 +39,10 @@ def test_a_user_signs_in_through_the_provider_in_a_browser(home, provider, brows
     client = {"CUSTODY_OIDC_CLIENT_ID": CLIENT_ID, "CUSTODY_OIDC_CLIENT_SECRET": CLIENT_SECRET}
     with home.serving(CUSTODY_OIDC_ISSUER=provider.url, NO_PROXY="*", **client) as server:
         page = browser.new_page()
-        page.goto(f"{server.url}/admin/reports/")
+        page.goto(f"{server.url}/reports/")
         page.get_by_role("link", name="Use single sign-on").click()
         page.get_by_role("link", name="Allow").click()
-        page.wait_for_url(f"{server.url}/admin/reports/")
+        page.wait_for_url(f"{server.url}/reports/")
         assert page.text_content("#user-tools strong") == "ada"
 
 

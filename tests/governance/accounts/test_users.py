@@ -38,10 +38,10 @@ def test_an_administrator_invites_changes_and_deactivates_in_the_admin(home):
     page = root.client.post("/admin/users/add/", {"name": "<b>ben", "roles": ["auditor"]})
     assert ("<b>ben" in page.text, "no-store" in page.headers["Cache-Control"]) == (False, True)
     bens = follow(re.search(r"http://\S+key=\w+", page.text)[0]).client
-    assert bens.get("/admin/reports/add/").status_code == 403
+    assert bens.get("/reports/new/").status_code == 403
     ben = type(root)(home, "<b>ben")
     edit(root, ben, roles=["compliance-officer"], email="ben@example.com")()
-    assert bens.get("/admin/reports/add/").status_code == 200
+    assert bens.get("/reports/new/").status_code == 200
     edit(root, ben, active=False)()
     edit(root, ben, active=True)()
     assert (bens.get("/admin/").status_code, try_password(ben.name).status_code) == (302, 200)

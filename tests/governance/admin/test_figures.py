@@ -114,6 +114,6 @@ def test_text_stays_text_and_the_pages_outlive_a_rebuild(home, officer):
         page = visit(officer, url)
         assert f"{MARKUP}[U+202E]" in page.text, url
         assert not any(each in page.html for each in ("<img src=x", "\u202e")), url
-    page = visit(officer, "/admin/reports/add/?kind=metric&subject=Revenue").submit(format="json", since="2026-03-01")
-    assert "Report on revenue (metric)" in page.text
+    page = visit(officer, "/reports/new/?kind=metric&subject=Revenue").submit(format="json", since="2026-03-01")
+    assert "Report on revenue" in page.text
     assert see_through(Report.objects.get()).status == "done"

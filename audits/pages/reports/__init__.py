@@ -1,0 +1,5 @@
+"""A report's life: the request, the draft, its sign-off and seal; packs; schedules."""
+
+from audits.pages.reports import asking, showing
+
+routes = [*asking.routes, *showing.routes]
