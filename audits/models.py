@@ -3,5 +3,6 @@
 from audits.handover import models as handover
 from audits.overview import models as overview
 from audits.reports import models as reports
+from audits.reports import reliance
 
-__all__ = ["handover", "overview", "reports"]
+__all__ = ["handover", "overview", "reliance", "reports"]

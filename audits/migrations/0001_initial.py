@@ -165,6 +165,24 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Reliance",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.BinaryField(db_index=True)),
+                ("is_alias", models.BooleanField(default=False)),
+                ("held", models.BinaryField(help_text="A `Held` as JSON.")),
+                (
+                    "report",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="audits.report"
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "audit_reliance",
+            },
+        ),
+        migrations.CreateModel(
             name="ChangesPage",
             fields=[],
             options={

@@ -15,6 +15,7 @@ from audits.evidence import attachments
 from audits.evidence.conclusions import SEVERITIES, Evidence, cited_entries
 from audits.reports.kinds import ISSUED, Issued
 from audits.reports.models import Report
+from audits.reports.reliance import record_reliance
 from audits.reports.requests import Question, question_of
 from governance.access.models import Account
 from governance.chain.cut import Cut
@@ -78,6 +79,7 @@ def make(report: Report) -> None:
                 supersedes=str(question.supersedes) if question.supersedes else None,
             )
             record(Actor(report.requester_id, report.via), ISSUED, issued)
+            record_reliance(report, evidence)
     if not is_mine:
         default_storage.delete(file)
 
