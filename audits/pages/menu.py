@@ -10,6 +10,7 @@ from governance.admin.gate import may
 
 _ITEMS = (
     ("Home", "site:home"),
+    ("Search", "site:search"),
     ("Reports", "site:reports"),
     ("Admin", "admin:index"),
 )

@@ -28,6 +28,18 @@ _TEMPLATE = "admin/figure_form.html"
 _PINNING = Rule.of(Permission.PIN_FIGURE)
 
 
+def figure_context(row: models.Figure) -> dict[str, Any]:
+    cut = Cut.of()
+
+    def read() -> dict[str, Any]:
+        archive = Archive(cut)
+        figure = figure_overview(archive, find_figure(archive.register, row.id).value)
+        listed = models.Dataset.objects.only("id").in_bulk([each.dataset for each in figure.pins])
+        return {"row": row, "figure": figure, "listed": listed, "metric_key": metric_key(figure.metric)}
+
+    return read_facts(cut.ledger_size, read)
+
+
 @admin.register(models.Figure, site=site)
 class FigureAdmin(CurrentAdmin):
     path, section, rule, adding = "figures", "Numbers", READ_ONLY, Permission.PIN_FIGURE
@@ -45,22 +57,14 @@ class FigureAdmin(CurrentAdmin):
         ]
 
     def show(self, request: HttpRequest, key: str) -> HttpResponse:
-        row, cut = self.row(request, key), Cut.of()
-
-        def read() -> dict[str, Any]:
-            archive = Archive(cut)
-            figure = figure_overview(archive, find_figure(archive.register, key).value)
-            listed = models.Dataset.objects.only("id").in_bulk([each.dataset for each in figure.pins])
-            return {"figure": figure, "listed": listed, "metric_key": metric_key(figure.metric)}
-
+        row = self.row(request, key)
         return self.page(
             request,
             "admin/figure.html",
             row.name,
-            row=row,
             may_pin=may(request, Permission.PIN_FIGURE),
             may_report=may(request, Permission.REQUEST_REPORT),
-            **read_facts(cut.ledger_size, read),
+            **figure_context(row),
         )
 
     def record(self, request: HttpRequest, key: str | None = None) -> HttpResponse:

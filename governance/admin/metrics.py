@@ -37,6 +37,26 @@ _OVER_MANIFEST = "It comes from dbt. Your definition will outrank every manifest
 _WITHDRAWING = "A dbt manifest's definition then holds again. With none, the metric ends. Its history and figures stay."
 
 
+def metric_context(request: HttpRequest, row: models.Metric) -> dict[str, Any]:
+    cut = Cut.of()
+
+    def read() -> dict[str, Any]:
+        archive = Archive(cut)
+        history = find_metric(archive.register, row.exact_name)
+        metric, definition = metric_overview(archive, history), history.definition_for(cut.at)
+        ids = [meant_by(archive, e.dataset, e.named_at, definition.since).id for e in definition.metric.sources]
+        listed = models.Dataset.objects.only("id").in_bulk(ids)
+        return {
+            "row": row,
+            "metric": metric,
+            "sources": [(each, listed.get(key)) for each, key in zip(metric.definition.sources, ids, strict=True)],
+            "ahead": [instants.moment_of(each.since) for each in history.definitions if each.since > cut.at],
+            "may_edit": may_edit(Rights(actor_of(request), archive), history, cut.at),
+        }
+
+    return read_facts(cut.ledger_size, read)
+
+
 class Critical(admin.SimpleListFilter):
     title = "importance"
     parameter_name = "critical"
@@ -97,29 +117,13 @@ class MetricAdmin(CurrentAdmin):
         return visible(row.profile.definition.by) + ", from a later date" * (row.profile.status != "in force")
 
     def show(self, request: HttpRequest, key: str) -> HttpResponse:
-        row, cut = self.row(request, key), Cut.of()
-
-        def read() -> dict[str, Any]:
-            archive = Archive(cut)
-            history = find_metric(archive.register, row.exact_name)
-            metric, definition = metric_overview(archive, history), history.definition_for(cut.at)
-            ids = [meant_by(archive, e.dataset, e.named_at, definition.since).id for e in definition.metric.sources]
-            listed = models.Dataset.objects.only("id").in_bulk(ids)
-            return {
-                "metric": metric,
-                "sources": [(each, listed.get(key)) for each, key in zip(metric.definition.sources, ids, strict=True)],
-                "ahead": [instants.moment_of(each.since) for each in history.definitions if each.since > cut.at],
-                "may_edit": may_edit(Rights(actor_of(request), archive), history, cut.at),
-            }
-
+        row = self.row(request, key)
         allowed = {
             "may_assign": may(request, Permission.ASSIGN),
             "may_pin": may(request, Permission.PIN_FIGURE),
             "may_report": may(request, Permission.REQUEST_REPORT),
         }
-        return self.page(
-            request, "admin/metric.html", row.name, row=row, **read_facts(cut.ledger_size, read), **allowed
-        )
+        return self.page(request, "admin/metric.html", row.name, **metric_context(request, row), **allowed)
 
     def add(self, request: HttpRequest) -> HttpResponse:
         def save(form: DefinitionForm) -> HttpResponse:

@@ -95,6 +95,7 @@ class PartyAdmin(CurrentAdmin):
             tools.append(
                 (f"Owns {counted(owned, 'dataset')}", reverse("admin:governance_dataset_changelist") + f"?party={key}")
             )
+            tools.append(("View on the site", reverse("site:person", args=[key])))
             tools += [("Hand over", self.url("hand_over", key))] * may(request, Permission.ASSIGN)
         read_only = not may(request, Permission.ASSIGN)
         return edit(

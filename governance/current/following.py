@@ -11,6 +11,7 @@ from governance.current import models
 from governance.current.rows import indexed
 from governance.instants import moment_of
 from governance.ledger.bulk import chunks
+from governance.lineage.facts import Facts
 from governance.lineage.models import DatasetName, EventFact, LinkFact, MentionFact, NoteFact
 from governance.lineage.names import Key, Name
 from governance.provenance import kinds
@@ -37,6 +38,7 @@ def follow(start: int, end: int, turn: int) -> None:
     mark_stale(_named_earlier(start, end), BY_EVENT, turn)
     mark_stale(LinkFact.objects.filter(span).values_list("other", flat=True).distinct(), BY_EVENT, turn)
     mark_stale(NoteFact.objects.filter(span).values_list("name", flat=True).distinct(), BY_PERSON, turn)
+    models.Job.objects.bulk_create(_new_jobs(start, end))
 
     changed: dict[str, set[str]] = defaultdict(set)
     for kind, key in RegisterFact.objects.filter(span).values_list("kind", "key"):
@@ -59,11 +61,30 @@ def _named_earlier(start: int, end: int) -> Iterator[Key | memoryview]:
         )
 
 
+def _new_jobs(start: int, end: int) -> Iterator[models.Job]:
+    events = EventFact.objects.filter(entry__gte=start, entry__lt=end).values_list("job", "entry")
+    named = {job.hex(): entry for job, entry in events if job}
+    for key in models.Job.objects.only("id").in_bulk(list(named)):
+        del named[key]
+    (facts := Facts(end)).load_events(named.values())
+    for job in filter(None, (each.job for each in facts.events.values())):
+        yield models.Job(
+            id=job.key.hex(),
+            exact=msgspec.json.encode(job),
+            name=visible(job.name),
+            namespace=visible(job.namespace),
+            namespace_key=visible(job.namespace)[: models.INDEXED_LENGTH],
+            order=indexed(job.name),
+            search=searchable(" ".join(job)),
+        )
+
+
 def _register_rows(register: Register, changed: dict[str, set[str]], start: int) -> Iterator[Model]:
     for key in changed[kinds.PARTY]:
         party = register.parties[key][-1].value
         texts = {field: visible(getattr(party, field)) for field in ("name", "title", "contact")}
-        yield models.Party(id=key, kind=party.kind, has_left=party.has_left, **texts)
+        words = searchable(" ".join([*texts.values(), *party.known_as]))
+        yield models.Party(id=key, kind=party.kind, has_left=party.has_left, search=words, **texts)
     for key in changed[kinds.SYSTEM]:
         system = register.systems[key][-1].value
         yield models.System(

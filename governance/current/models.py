@@ -166,6 +166,27 @@ class Suggestion(Part):
         return msgspec.json.decode(self.exact, type=Proposal)
 
 
+class Job(Current):
+    id = models.CharField(primary_key=True, max_length=32, help_text="The key of its name.")
+    exact = models.BinaryField()
+    name = models.TextField()
+    namespace = models.TextField()
+    namespace_key = models.CharField(max_length=INDEXED_LENGTH, db_index=True)
+    order = models.CharField(max_length=INDEXED_LENGTH)
+    search = models.TextField()
+
+    class Meta:
+        db_table = "current_job"
+        indexes = [models.Index(fields=["order", "id"], name="current_job_order")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def identity(self) -> Name:
+        return msgspec.json.decode(self.exact, type=Name)
+
+
 class Party(Current):
     id = models.CharField(primary_key=True, max_length=32)
     kind = models.CharField(max_length=10, choices={"person": "Person", "team": "Team"})
@@ -173,6 +194,7 @@ class Party(Current):
     title = models.TextField()
     contact = models.TextField()
     has_left = models.BooleanField()
+    search = models.TextField(help_text="Its name first.")
 
     class Meta:
         db_table = "current_party"

@@ -355,6 +355,26 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Job",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        help_text="The key of its name.", max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                ("exact", models.BinaryField()),
+                ("name", models.TextField()),
+                ("namespace", models.TextField()),
+                ("namespace_key", models.CharField(db_index=True, max_length=200)),
+                ("order", models.CharField(max_length=200)),
+                ("search", models.TextField()),
+            ],
+            options={
+                "db_table": "current_job",
+            },
+        ),
+        migrations.CreateModel(
             name="Link",
             fields=[
                 (
@@ -514,6 +534,7 @@ class Migration(migrations.Migration):
                 ("title", models.TextField()),
                 ("contact", models.TextField()),
                 ("has_left", models.BooleanField()),
+                ("search", models.TextField(help_text="Its name first.")),
             ],
             options={
                 "verbose_name": "person or team",
@@ -983,6 +1004,10 @@ class Migration(migrations.Migration):
                 related_name="holdings",
                 to="governance.dataset",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["order", "id"], name="current_job_order"),
         ),
         migrations.AddField(
             model_name="link",

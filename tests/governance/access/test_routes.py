@@ -21,6 +21,11 @@ STEWARDS = OFFICER | OWNER
 EXPECTED = {
     # A route, or with … the start of some: who may read, and who may write. The longest match counts.
     "/": (ANYONE, ANYONE),
+    "/search/": (STEWARDS, STEWARDS),
+    "/datasets/…": (STEWARDS, STEWARDS),
+    "/metrics/*/": (STEWARDS, STEWARDS),
+    "/figures/*/": (STEWARDS, STEWARDS),
+    "/people/*/": (STEWARDS, STEWARDS),
     "/upload/…": (OFFICER, OFFICER),
     "/ledger/verify/": (OFFICER, OFFICER),
     "/api/v1/overview": (STEWARDS, STEWARDS),
