@@ -15,7 +15,7 @@ DESCRIPTIONS = {
     EVIDENCE: "All that the pages say, as data",
     CHECKPOINT: "The ledger's size and root hash, signed",
     PROOFS: "Each cited entry's leaf, and the proof that it is in the ledger",
-    ISSUE: "Who asked for this report, why and when",
+    ISSUE: "Who asked for this report, why and when, and who signed it off",
     PAYLOADS: "The content of each cited entry",
 }
 
@@ -47,6 +47,20 @@ class Payload(Shown, frozen=True, kw_only=True):
     payload: bytes
 
 
+class Signature(Shown, frozen=True, kw_only=True):
+    """A person's sign-off of the draft. It is the service's record, and no signature by a key of their own."""
+
+    name: str
+    capacity: str | None
+    account: str
+    """That they acted under, and its kind."""
+    signed_at: datetime
+    statement: str
+    evidence_sha256: str
+    entry: int
+    """It is later than the report's checkpoint, so only the seal vouches for it here."""
+
+
 class Issue(Shown, frozen=True, kw_only=True):
     """What lies outside the evidence, because it differs between two reports of one cut."""
 
@@ -62,3 +76,6 @@ class Issue(Shown, frozen=True, kw_only=True):
     seal_certificate_sha256: str
     entries_proved: int
     with_payloads: bool
+    recipient: str | None = None
+    sign_offs: tuple[Signature, ...] = ()
+    draft: bool = False

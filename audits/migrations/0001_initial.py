@@ -15,6 +15,19 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Schedule",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("name", models.CharField(max_length=100, unique=True)),
+                ("plan", models.BinaryField(help_text="A `Plan` as JSON.")),
+                ("is_paused", models.BooleanField(default=False)),
+                ("next_end", models.DateField(help_text="The last day of the first period that has no pack yet.")),
+            ],
+            options={
+                "db_table": "audit_schedule",
+            },
+        ),
+        migrations.CreateModel(
             name="LedgerInspection",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -57,10 +70,20 @@ class Migration(migrations.Migration):
                 ("ledger_size", models.BigIntegerField()),
                 ("purpose", models.TextField(blank=True)),
                 ("recipient", models.TextField(blank=True)),
+                ("period_end", models.DateField(null=True)),
                 (
                     "requester",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT, related_name="+", to="governance.account"
+                    ),
+                ),
+                (
+                    "schedule",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="packs",
+                        to="audits.schedule",
                     ),
                 ),
             ],
@@ -124,6 +147,10 @@ class Migration(migrations.Migration):
                 ("evidence_sha256", models.CharField(blank=True, max_length=64)),
                 ("draft_file", models.CharField(blank=True, max_length=200)),
                 ("draft_sha256", models.CharField(blank=True, max_length=64)),
+                (
+                    "drafted_size",
+                    models.BigIntegerField(help_text="Of the ledger, before the evidence was gathered.", null=True),
+                ),
                 ("sealer_via", models.CharField(blank=True, max_length=20)),
                 ("file", models.CharField(blank=True, max_length=200)),
                 ("sha256", models.CharField(blank=True, max_length=64)),
@@ -241,5 +268,9 @@ class Migration(migrations.Migration):
                 "db_table": "audit_release",
                 "constraints": [models.UniqueConstraint(fields=("report", "auditor"), name="audit_release_once")],
             },
+        ),
+        migrations.AddConstraint(
+            model_name="pack",
+            constraint=models.UniqueConstraint(fields=("schedule", "period_end"), name="audit_pack_once"),
         ),
     ]

@@ -5,6 +5,11 @@ import msgspec
 from governance.ledger.kinds import has_no_facts
 
 ISSUED = has_no_facts("report.issued")
+PREVIEWED = has_no_facts("report.previewed")
+SIGNED_OFF = has_no_facts("report.signed-off")
+DISCARDED = has_no_facts("report.discarded")
+SCHEDULE_SET = has_no_facts("schedule.set")
+SCHEDULE_REMOVED = has_no_facts("schedule.removed")
 DOWNLOADED = has_no_facts("report.downloaded")
 
 
@@ -20,6 +25,26 @@ class Issued(msgspec.Struct):
     evidence_sha256: str
     with_payloads: bool
     supersedes: str | None
+    recipient: str | None
+    pack: str | None
+    sign_offs: list[int]
+    """Their entries."""
+
+
+class SignedOff(msgspec.Struct):
+    report: str
+    evidence_sha256: str
+    draft_sha256: str
+    name: str
+    capacity: str | None
+    statement: str
+    pack: str | None
+
+
+class Discarded(msgspec.Struct):
+    report: str
+    evidence_sha256: str | None
+    reason: str
 
 
 class Downloaded(msgspec.Struct):

@@ -5,7 +5,6 @@ from hashlib import sha256
 
 import msgspec
 from django.conf import settings
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
@@ -13,14 +12,16 @@ from audits.assembly.evidence import evidence_for
 from audits.assembly.proofs import prove
 from audits.evidence import attachments
 from audits.evidence.conclusions import SEVERITIES, Evidence, cited_entries
+from audits.reports.drafts import described, require_unredacted, signatures_of, signed_evidence
+from audits.reports.files import clear_away, store
 from audits.reports.kinds import ISSUED, Issued
 from audits.reports.models import Report
 from audits.reports.reliance import record_reliance
-from audits.reports.requests import Question, question_of
-from governance.access.models import Account
+from audits.reports.requests import Question, question_of, require_current
 from governance.chain.cut import Cut
 from governance.chain.history import Archive
 from governance.chain.measures import find_any
+from governance.errors import RefusalError
 from governance.instants import stamp
 from governance.jobs.leases import held
 from governance.ledger.append import Actor, ledger_lock
@@ -31,64 +32,115 @@ from governance.ledger.keys import public_keys
 from governance.ledger.models import Head
 from governance.ledger.projector import read_facts
 from governance.ledger.record import record
+from governance.ledger.storage import ledger_size
 
 EARLIER_REPORTS = 20
 """How many earlier reports' checkpoints a report proves itself consistent with."""
 
-_REQUESTER = {
-    Account.Kind.OS_USER: "operating-system user",
-    Account.Kind.PRODUCER: "API token",
-    Account.Kind.USER: "user",
-}
-
 
 def make(report: Report) -> None:
-    question = question_of(report)
+    """A draft; or the seal on a draft's own evidence; or, where no sign-off is needed, all at once."""
+    question, size_before = question_of(report), ledger_size()
+    if report.sealer_id:
+        encoded = signed_evidence(report)
+        evidence = msgspec.json.decode(encoded, type=Evidence)
+    else:
+        evidence = _gathered(report, question)
+        encoded = evidence.encode()
+    content = _pdf(report, question, evidence, encoded) if report.format == Report.Format.PDF else encoded
+    counts = Counter(each.severity for each in evidence.findings)
+    report.findings = {severity: counts[severity] for severity in SEVERITIES}
+    report.evidence_sha256 = sha256(encoded).hexdigest()
+    if report.is_drafting:
+        _keep_draft(report, content, encoded, size_before)
+    else:
+        _issue(report, question, evidence, content)
 
+
+def _gathered(report: Report, question: Question) -> Evidence:
     def gather() -> Evidence:
         archive = Archive(Cut(question.at, report.ledger_size))
         subject = find_any(archive, question.kind, question.subject, question.namespace)
         limit = settings.CUSTODY_MAX_VERSIONS
         return evidence_for(archive, subject, limit=limit, since=question.since, full=question.full)
 
-    evidence = read_facts(report.ledger_size, gather)
-    encoded = evidence.encode()
-    is_sealed = report.format == Report.Format.PDF
-    content = _sealed(report, question, evidence, encoded) if is_sealed else encoded
-    file = default_storage.save(f"{report.id}.{report.format}", ContentFile(content))
-    digest, counts = sha256(content).hexdigest(), Counter(each.severity for each in evidence.findings)
-    with ledger_lock():
-        is_mine = held(report).update(
-            status=Report.Status.DONE,
-            finished_at=timezone.now(),
-            file=file,
-            sha256=digest,
-            findings={severity: counts[severity] for severity in SEVERITIES},
-        )
-        if is_mine and is_sealed:
-            issued = Issued(
-                report=str(report.id),
-                dataset=evidence.subject.dataset,
-                metric=evidence.subject.metric.name if evidence.subject.metric else None,
-                figure=evidence.subject.figure.id if evidence.subject.figure else None,
-                at=stamp(question.at),
-                checkpoint=evidence.ledger.checkpoint,
+    _reach(report, Report.Step.GATHERING)
+    return read_facts(report.ledger_size, gather)
+
+
+def _reach(report: Report, step: Report.Step) -> None:
+    held(report).update(step=step)
+
+
+def _keep_draft(report: Report, content: bytes, encoded: bytes, size_before: int) -> None:
+    kept = {"draft_file": store(report, "draft.pdf", content), "evidence_file": store(report, "evidence.json", encoded)}
+    if not held(report).update(
+        status=Report.Status.DRAFT,
+        draft_sha256=sha256(content).hexdigest(),
+        evidence_sha256=report.evidence_sha256,
+        drafted_size=size_before,
+        findings=report.findings,
+        **kept,
+    ):
+        for name in kept.values():
+            default_storage.delete(name)
+
+
+def _issue(report: Report, question: Question, evidence: Evidence, content: bytes) -> None:
+    """The row and the entry are one transaction, and only the holder of the lease commits it."""
+    file, digest = store(report, report.format, content), sha256(content).hexdigest()
+    try:
+        with ledger_lock():
+            require_unredacted(report)
+            if question.supersedes:
+                require_current(question.supersedes)
+            is_mine = held(report).update(
+                status=Report.Status.DONE,
+                finished_at=timezone.now(),
+                file=file,
                 sha256=digest,
-                evidence_sha256=sha256(encoded).hexdigest(),
-                with_payloads=question.with_payloads,
-                supersedes=str(question.supersedes) if question.supersedes else None,
+                evidence_sha256=report.evidence_sha256,
+                findings=report.findings,
+                draft_file="",
+                evidence_file="",
             )
-            record(Actor(report.requester_id, report.via), ISSUED, issued)
-            record_reliance(report, evidence)
-    if not is_mine:
+            if is_mine and report.format == Report.Format.PDF:
+                _record_issue(report, question, evidence, digest)
+    except RefusalError:
+        default_storage.delete(file)
+        raise
+    if is_mine:
+        clear_away(report, but=file)
+    else:
         default_storage.delete(file)
 
 
-def _sealed(report: Report, question: Question, evidence: Evidence, encoded: bytes) -> bytes:
+def _record_issue(report: Report, question: Question, evidence: Evidence, digest: str) -> None:
+    issued = Issued(
+        report=str(report.id),
+        dataset=evidence.subject.dataset,
+        metric=evidence.subject.metric.name if evidence.subject.metric else None,
+        figure=evidence.subject.figure.id if evidence.subject.figure else None,
+        at=stamp(question.at),
+        checkpoint=evidence.ledger.checkpoint,
+        sha256=digest,
+        evidence_sha256=report.evidence_sha256,
+        with_payloads=question.with_payloads,
+        supersedes=str(question.supersedes) if question.supersedes else None,
+        recipient=question.recipient,
+        pack=str(report.pack_id) if report.pack_id else None,
+        sign_offs=[each.entry for each in report.sign_offs.all()],
+    )
+    record(Actor(report.sealer_id or report.requester_id, report.sealer_via or report.via), ISSUED, issued)
+    record_reliance(report, evidence)
+
+
+def _pdf(report: Report, question: Question, evidence: Evidence, encoded: bytes) -> bytes:
     from audits.render.pdf.document import Style, render
     from audits.render.pdf.packaging import attach, seal
 
-    earlier = Report.objects.filter(status=Report.Status.DONE, format=Report.Format.PDF)
+    _reach(report, Report.Step.PROVING)
+    earlier = Report.objects.issued()
     sizes = earlier.filter(ledger_size__lte=report.ledger_size).order_by("-finished_at").values_list("ledger_size")
     cited = cited_entries(msgspec.json.decode(encoded))
     proven = prove(
@@ -100,7 +152,7 @@ def _sealed(report: Report, question: Question, evidence: Evidence, encoded: byt
         report_id=str(report.id),
         issued_at=timezone.now().replace(microsecond=0),
         organisation=settings.CUSTODY_ORGANISATION or None,
-        requested_by=f"{report.requester.name} ({_REQUESTER[Account.Kind(report.requester.kind)]})",
+        requested_by=described(report.requester),
         purpose=question.purpose,
         supersedes=str(question.supersedes) if question.supersedes else None,
         evidence_sha256=sha256(encoded).hexdigest(),
@@ -108,6 +160,9 @@ def _sealed(report: Report, question: Question, evidence: Evidence, encoded: byt
         seal_certificate_sha256=certificate_fingerprint(certificate),
         entries_proved=len(cited),
         with_payloads=question.with_payloads,
+        recipient=question.recipient,
+        sign_offs=signatures_of(report) if report.sealer_id else (),
+        draft=report.is_drafting,
     )
     files = {
         attachments.EVIDENCE: encoded,
@@ -117,7 +172,11 @@ def _sealed(report: Report, question: Question, evidence: Evidence, encoded: byt
     }
     if question.with_payloads:
         files[attachments.PAYLOADS] = msgspec.json.encode(proven.payloads)
+    _reach(report, Report.Step.DRAWING)
     pages = render(
         evidence, issue, Style(question.paper, settings.CUSTODY_HANDLING_MARK, tuple(settings.CUSTODY_FONTS))
     )
+    if report.is_drafting:
+        return attach(pages, files, issue)
+    _reach(report, Report.Step.SEALING)
     return seal(attach(pages, files, issue), keyring_for(Head.objects.get()).seal_key_pem, certificate)

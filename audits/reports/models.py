@@ -6,6 +6,19 @@ from governance.access.models import Account
 from governance.jobs.models import Job
 
 
+class Schedule(models.Model):
+    """Asks for a pack after the end of each period."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    name = models.CharField(max_length=100, unique=True)
+    plan = models.BinaryField(help_text="A `Plan` as JSON.")
+    is_paused = models.BooleanField(default=False)
+    next_end = models.DateField(help_text="The last day of the first period that has no pack yet.")
+
+    class Meta:
+        db_table = "audit_schedule"
+
+
 class Pack(models.Model):
     """Reports on many subjects under one cut, which are signed off together."""
 
@@ -17,9 +30,12 @@ class Pack(models.Model):
     ledger_size = models.BigIntegerField()
     purpose = models.TextField(blank=True)
     recipient = models.TextField(blank=True)
+    schedule = models.ForeignKey(Schedule, null=True, on_delete=models.SET_NULL, related_name="packs")
+    period_end = models.DateField(null=True)
 
     class Meta:
         db_table = "audit_pack"
+        constraints = [models.UniqueConstraint(fields=["schedule", "period_end"], name="audit_pack_once")]
 
 
 class Reports(models.QuerySet["Report"]):
@@ -63,6 +79,7 @@ class Report(Job):
     evidence_sha256 = models.CharField(max_length=64, blank=True)
     draft_file = models.CharField(max_length=200, blank=True)
     draft_sha256 = models.CharField(max_length=64, blank=True)
+    drafted_size = models.BigIntegerField(null=True, help_text="Of the ledger, before the evidence was gathered.")
     sealer = models.ForeignKey(
         Account, null=True, on_delete=models.PROTECT, related_name="+", help_text="Who asked for the draft's seal."
     )
@@ -85,6 +102,11 @@ class Report(Job):
     def is_issued(self) -> bool:
         """Whether it is a sealed PDF."""
         return self.status == self.Status.DONE and self.format == self.Format.PDF
+
+    @property
+    def is_drafting(self) -> bool:
+        """Whether what a worker makes of it is a draft."""
+        return self.needs_sign_off and self.sealer_id is None
 
     @property
     def superseded_by(self) -> "Report | None":

@@ -1,27 +1,28 @@
 """Asking for a report, and fetching it."""
 
-import hashlib
 from typing import IO
 from uuid import UUID
 
 import msgspec
 from django.conf import settings
-from django.core.files.storage import default_storage
 
+from audits.reports.files import open_checked
 from audits.reports.kinds import DOWNLOADED, Downloaded
-from audits.reports.models import Report, Reports
+from audits.reports.models import Pack, Report, Reports
 from governance.access.permissions import AS_USER, Permission, permissions_of, require
 from governance.chain.cut import Cut
 from governance.chain.history import Archive
 from governance.chain.measures import Kind, find_measure
 from governance.chain.subjects import find_name
-from governance.errors import BusyError, ConflictError, DeniedError, RefusalError, UsageError
+from governance.errors import BusyError, ConflictError, DeniedError, UsageError
 from governance.instants import Instant
 from governance.ledger.append import Actor, ledger_lock
 from governance.ledger.projector import read_facts
 from governance.ledger.record import record
+from governance.text import searchable
 
 MAX_PURPOSE = 1000
+MAX_RECIPIENT = 300
 
 
 class Question(msgspec.Struct, frozen=True, kw_only=True):
@@ -56,31 +57,76 @@ def visible_to(actor: Actor) -> Reports:
     return Report.objects.filter(requester_id=actor.id)
 
 
-def request_report(actor: Actor, question: Question, ledger_size: int, file_format: Report.Format) -> Report:
+def request_report(
+    actor: Actor, question: Question, ledger_size: int, file_format: Report.Format, *, needs_sign_off: bool = False
+) -> Report:
     """Queue a report. Its cut is fixed now, so it says the same whenever a worker gets to it."""
     require(actor, Permission.REQUEST_REPORT)
+    check_question(question)
+    if file_format != Report.Format.PDF:
+        if question.with_payloads:
+            raise UsageError("Payloads can only be attached to a PDF.")
+        if needs_sign_off or question.supersedes:
+            raise UsageError("Only a PDF can be signed off, or supersede a report.")
+    if question.supersedes:
+        if not visible_to(actor).issued().filter(id=question.supersedes).exists():
+            raise UsageError(f"No report {question.supersedes} has been issued, so none can supersede it.")
+        require_current(question.supersedes)
+    require_room(actor)
+    return queue(actor, resolved(question, ledger_size), ledger_size, file_format, needs_sign_off=needs_sign_off)
+
+
+def check_question(question: Question) -> None:
     if question.since is not None and question.since > question.at:
         raise UsageError("`since` is later than `at`.")
-    if question.with_payloads and file_format != Report.Format.PDF:
-        raise UsageError("Payloads can only be attached to a PDF.")
-    if len(question.purpose or "") > MAX_PURPOSE:
-        raise UsageError(f"The purpose is over {MAX_PURPOSE:,} characters.")
-    issued = visible_to(actor).filter(status=Report.Status.DONE, format=Report.Format.PDF)
-    if question.supersedes and not issued.filter(id=question.supersedes).exists():
-        raise UsageError(f"No report {question.supersedes} has been issued, so none can supersede it.")
+    check_text("purpose", question.purpose, MAX_PURPOSE)
+    check_text("recipient", question.recipient, MAX_RECIPIENT)
+
+
+def check_text(what: str, text: str | None, limit: int) -> None:
+    if len(text or "") > limit:
+        raise UsageError(f"The {what} is over {limit:,} characters.")
+
+
+def require_current(report_id: UUID) -> None:
+    """A report has one successor, so that there is never a doubt which one stands."""
+    if later := Report.objects.issued().filter(supersedes=report_id).first():
+        raise ConflictError(f"Report {report_id} is already superseded by {later.id}. Supersede that one instead.")
+
+
+def require_room(actor: Actor) -> None:
     waiting = Report.objects.filter(requester_id=actor.id, status__in=(Report.Status.QUEUED, Report.Status.RUNNING))
     if waiting.count() >= settings.CUSTODY_MAX_WAITING_REPORTS:
         raise BusyError("Too many of your reports are waiting (CUSTODY_MAX_WAITING_REPORTS). Is a worker running?")
+
+
+def resolved(question: Question, ledger_size: int) -> Question:
+    """With its subject named as it is on record. Refuses one that isn't."""
     cut = Cut(question.at, ledger_size)
     namespace, subject = read_facts(ledger_size, lambda: _as_recorded(Archive(cut), question))
-    stored = msgspec.json.encode(msgspec.structs.replace(question, subject=subject, namespace=namespace))
+    return msgspec.structs.replace(question, subject=subject, namespace=namespace)
+
+
+def queue(
+    actor: Actor,
+    question: Question,
+    ledger_size: int,
+    file_format: Report.Format,
+    *,
+    needs_sign_off: bool,
+    pack: Pack | None = None,
+) -> Report:
+    words = (question.subject, question.purpose, question.recipient, pack and pack.title)
     return Report.objects.create(
         requester_id=actor.id,
         via=actor.via,
         format=file_format,
         ledger_size=ledger_size,
-        question=stored,
+        question=msgspec.json.encode(question),
+        search=searchable(" ".join(each for each in words if each)),
         supersedes_id=question.supersedes,
+        needs_sign_off=needs_sign_off,
+        pack=pack,
     )
 
 
@@ -94,20 +140,12 @@ def _as_recorded(archive: Archive, question: Question) -> tuple[str | None, str]
 
 def open_report(report: Report) -> IO[bytes]:
     """The finished file, checked against the digest that was taken when it was made."""
-    try:
-        file = default_storage.open(report.file)
-    except OSError as error:
-        raise RefusalError(f"The file of report {report.id} can't be read: {error.strerror}.") from None
-    if hashlib.file_digest(file, "sha256").hexdigest() != report.sha256:
-        file.close()
-        raise RefusalError(f"The file of report {report.id} has changed since it was issued.")
-    file.seek(0)
-    return file
+    return open_checked(report, report.file, report.sha256)
 
 
 def download(actor: Actor, report: Report) -> IO[bytes]:
     if report.status != Report.Status.DONE:
-        raise ConflictError(f"The report is {report.status}. {report.error}".strip())
+        raise ConflictError(f"The report is not finished: its status is `{report.status}`. {report.error}".strip())
     file = open_report(report)
     try:
         with ledger_lock():

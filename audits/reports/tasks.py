@@ -2,6 +2,7 @@
 
 from audits.reports.making import make
 from audits.reports.models import Report
+from audits.reports.schedules import fire_due
 from governance.jobs import running
 from governance.site.celery import app
 
@@ -14,6 +15,12 @@ def make_report(report_id: str) -> None:
 @app.task(name="audits.sweep_reports")
 def sweep_reports() -> None:
     running.sweep(Report, make_report)
+
+
+@app.task(name="audits.fire_schedules")
+def fire_schedules() -> None:
+    """The sweep finds the reports that it queues."""
+    fire_due()
 
 
 def wake(report: Report) -> None:

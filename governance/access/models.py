@@ -12,6 +12,7 @@ class Account(models.Model):
         OS_USER = "os-user"
         USER = "user"
         CATALOG = "catalog"
+        SCHEDULE = "schedule"
 
     actor = models.CharField(primary_key=True, max_length=32)
     kind = models.CharField(max_length=20, choices=Kind)

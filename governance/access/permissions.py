@@ -41,6 +41,8 @@ class Permission(StrEnum):
     SET_POLICY = "change the policy"
     INSPECT_LEDGER = "have the ledger verified"
     REQUEST_REPORT = "ask for reports"
+    SIGN_OFF = "sign off, seal or discard drafts"
+    SCHEDULE = "see or change schedules"
     FETCH_REPORT = "fetch reports"
     READ_ALL_REPORTS = "read or release other people's reports"
 

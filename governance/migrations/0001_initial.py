@@ -776,6 +776,7 @@ class Migration(migrations.Migration):
                             ("os-user", "Os User"),
                             ("user", "User"),
                             ("catalog", "Catalog"),
+                            ("schedule", "Schedule"),
                         ],
                         max_length=20,
                     ),

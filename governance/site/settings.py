@@ -159,6 +159,7 @@ CELERY_BEAT_SCHEDULE = {
         "governance.sync",
         "governance.sweep_computations",
         "audits.sweep_reports",
+        "audits.fire_schedules",
         "audits.sweep_inspections",
     )
 }

@@ -21,6 +21,7 @@ from audits.render.pdf import (
     metrics,
     privacy,
     reconciliation,
+    sign_offs,
     stewardship,
 )
 from audits.render.pdf.diagram import Picture
@@ -151,6 +152,8 @@ class _Document:
         canvas.line(_SIDE, top - 6, right, top - 6)
         draw(canvas, self.fonts, Line(f"Report {self.issue.report_id}", NOTE), _SIDE, 28)
         canvas.doForm(f"page-{number}")
+        if self.issue.draft:
+            sign_offs.mark_draft(canvas, self.fonts, self.width, self.height)
 
     def fill_forms(self, canvas: Canvas) -> None:
         """Page numbers are forms that are drawn last, so that the pages are laid out only once."""

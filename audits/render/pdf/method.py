@@ -8,6 +8,7 @@ from audits.evidence import attachments
 from audits.evidence.abridging import LISTED_EARLIER_WRITES
 from audits.evidence.lookup import when
 from audits.render import narrative
+from audits.render.pdf import sign_offs
 from audits.render.pdf.sheet import Cell, Sheet, short
 from audits.render.pdf.text import CELL, NOTE, STRONG, Line
 from governance.text import counted
@@ -103,7 +104,7 @@ def verification_section(sheet: Sheet) -> Iterator[Flowable]:
             ("Seal certificate", f"SHA-256 {issue.seal_certificate_sha256}"),
             ("Evidence", f"SHA-256 {issue.evidence_sha256}"),
             ("Attachments", files),
-            ("Sign-off", "None. The service sealed this report on request; no person has signed it off."),
+            ("Sign-off", sign_offs.in_full(issue)),
         ]
     )
     yield from sheet.subheading("Limitations")

@@ -8,7 +8,7 @@ from reportlab.platypus import Flowable, Spacer, Table
 from audits.evidence.conclusions import SEVERITIES, Fraction
 from audits.evidence.lookup import when
 from audits.render import metric_story, narrative
-from audits.render.pdf import metrics, reconciliation
+from audits.render.pdf import metrics, reconciliation, sign_offs
 from audits.render.pdf.findings import grouped
 from audits.render.pdf.sheet import Cell, Sheet, short
 from audits.render.pdf.text import (
@@ -87,7 +87,11 @@ def _particulars(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
     yield "Organisation", short(issue.organisation or "Not stated")
     yield "Requested by", issue.requested_by
     yield "Purpose", issue.purpose or "Not stated"
-    yield "Report", f"{issue.report_id}, issued {when(issue.issued_at)} by this service's own clock"
+    if issue.recipient:
+        yield "Recipient", issue.recipient
+    yield "Signed off by", sign_offs.in_brief(issue)
+    made = "drafted" if issue.draft else "issued"
+    yield "Report", f"{issue.report_id}, {made} {when(issue.issued_at)} by this service's own clock"
     yield "Supersedes", issue.supersedes or "None"
 
 

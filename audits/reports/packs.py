@@ -1,0 +1,100 @@
+"""Asking for reports on many subjects under one cut."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+import msgspec
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+
+from audits.reports.models import Pack, Report, Schedule
+from audits.reports.requests import Question, check_question, check_text, queue, require_room, resolved
+from governance.access.permissions import Permission, permissions_of, require
+from governance.chain.cut import Cut
+from governance.chain.measures import Kind
+from governance.errors import UsageError
+from governance.instants import Instant
+from governance.ledger.append import Actor
+from governance.text import visible
+
+MAX_SUBJECTS = 200
+MAX_TITLE = 200
+
+
+class ReportSubject(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    kind: Kind = "dataset"
+    name: str
+    namespace: str | None = None
+
+
+class Order(NamedTuple):
+    title: str
+    subjects: Sequence[ReportSubject]
+    purpose: str | None = None
+    recipient: str | None = None
+    needs_sign_off: bool = True
+
+    def question(self, subject: ReportSubject, at: Instant) -> Question:
+        return Question(
+            kind=subject.kind,
+            subject=subject.name,
+            namespace=subject.namespace,
+            at=at,
+            purpose=self.purpose or None,
+            recipient=self.recipient or None,
+            paper=settings.CUSTODY_PAPER,
+        )
+
+
+def packs_visible_to(actor: Actor) -> QuerySet[Pack]:
+    """A pack names all of its subjects, so it is not for an auditor who was given only some."""
+    granted = permissions_of(actor)
+    if Permission.READ_ALL_REPORTS in granted:
+        return Pack.objects.all()
+    return Pack.objects.filter(requester_id=actor.id) if Permission.REQUEST_REPORT in granted else Pack.objects.none()
+
+
+def request_pack(actor: Actor, order: Order, cut: Cut) -> Pack:
+    """All of it or none."""
+    require(actor, Permission.REQUEST_REPORT)
+    order = checked(order, cut)
+    require_room(actor)
+    return queue_pack(actor, order, cut)
+
+
+def checked(order: Order, cut: Cut) -> Order:
+    """With each subject once, and named as it is on record."""
+    check_text("title", order.title, MAX_TITLE)
+    if not order.title.strip():
+        raise UsageError("A pack needs a title.")
+    if not 1 <= len(order.subjects) <= MAX_SUBJECTS:
+        raise UsageError(f"Choose from 1 to {MAX_SUBJECTS} subjects.")
+    if any(each.namespace is not None and each.kind != "dataset" for each in order.subjects):
+        raise UsageError("Only a dataset has a namespace.")
+    questions = [order.question(each, cut.at) for each in order.subjects]
+    check_question(questions[0])
+    found = (resolved(each, cut.ledger_size) for each in questions)
+    subjects = dict.fromkeys(ReportSubject(kind=e.kind, name=e.subject, namespace=e.namespace) for e in found)
+    return order._replace(subjects=tuple(subjects))
+
+
+@transaction.atomic
+def queue_pack(
+    actor: Actor, order: Order, cut: Cut, schedule: Schedule | None = None, period_end: date | None = None
+) -> Pack:
+    pack = Pack.objects.create(
+        title=visible(order.title.strip())[:300],
+        requester_id=actor.id,
+        at=cut.at,
+        ledger_size=cut.ledger_size,
+        purpose=visible(order.purpose or ""),
+        recipient=visible(order.recipient or ""),
+        schedule=schedule,
+        period_end=period_end,
+    )
+    for subject in order.subjects:
+        question = order.question(subject, cut.at)
+        queue(actor, question, cut.ledger_size, Report.Format.PDF, needs_sign_off=order.needs_sign_off, pack=pack)
+    return pack
