@@ -7,7 +7,7 @@ from audits.assembly.incidents import incidents_of
 from audits.assembly.metrics import About, about_measure
 from audits.assembly.quality import quality_evidence
 from audits.assembly.runs import cited, ends_of, reads_of, runs_of, version_ids, versions_of
-from audits.evidence.chain import FORMAT, Chain, Parameters, Policy, Reader, Start, Subject, SubjectColumn
+from audits.evidence.chain import FORMAT, Chain, LedgerState, Parameters, Policy, Reader, Start, Subject, SubjectColumn
 from audits.evidence.conclusions import Evidence
 from audits.findings.judging import judge
 from governance import __version__
@@ -31,7 +31,13 @@ from governance.reconciling.values import Reconciliation
 
 
 def evidence_for(
-    archive: Archive, subject: Dataset | Measure, *, limit: int, since: Instant | None, full: bool
+    archive: Archive,
+    subject: Dataset | Measure,
+    *,
+    limit: int,
+    since: Instant | None,
+    full: bool,
+    ledger: LedgerState | None = None,
 ) -> Evidence:
     if isinstance(subject, Measure):
         graph = subject.walk(archive, limit=limit, since=since)
@@ -47,7 +53,7 @@ def evidence_for(
         format=FORMAT,
         at=moment_of(archive.cut.at),
         engine=f"custody {__version__}",
-        ledger=record.ledger_state(size),
+        ledger=ledger or record.ledger_state(size),
         parameters=Parameters(since=None if since is None else moment_of(since), full=full, version_limit=limit),
         subject=about.subject,
         truncated=graph.truncated,

@@ -3,7 +3,11 @@
 from collections.abc import Iterable, Set
 from typing import NamedTuple
 
-from audits.evidence.attachments import Consistency, Inclusion, Payload, Proofs
+import msgspec
+
+from audits.assembly.support import support_for
+from audits.evidence.attachments import Consistency, Inclusion, Payload, Proofs, Replayable
+from audits.evidence.software import software
 from governance.errors import RefusalError
 from governance.ledger.checkpoints import checkpoint_at, sign_checkpoint
 from governance.ledger.format import tree
@@ -24,8 +28,15 @@ class Proven(NamedTuple):
     payloads: list[Payload]
 
 
-def prove(cited: Set[int], size: int, earlier_sizes: Iterable[int], *, with_payloads: bool) -> Proven:
-    """Check each cited entry against its leaf, the signed root and its facts. Raises RefusalError if one fails."""
+def prove(cited: Set[int], size: int, earlier_sizes: Iterable[int], *, payloads_of: bytes | None = None) -> Proven:
+    """Check each cited entry against its leaf, the signed root and its facts. Raises RefusalError if one fails.
+
+    Given the encoded evidence, it adds the payloads, and any further entries that a replay of it needs.
+    """
+    replay = None
+    if payloads_of:
+        support = support_for(msgspec.json.decode(payloads_of), cited)
+        cited, replay = cited | support.entries, Replayable(software=software(), problem=support.problem)
     note = sign_checkpoint(size)
     root, keyring = Checkpoint.parse(note.text).root, keyring_for(Head.objects.get())
     paths = inclusion_proofs(cited, size)
@@ -37,7 +48,7 @@ def prove(cited: Set[int], size: int, earlier_sizes: Iterable[int], *, with_payl
         if payload is None:
             require_redacted(index)
         leaves.append(Inclusion(index=index, leaf=entry.leaf.encode().decode(), proof=tuple(paths[index])))
-        if with_payloads and payload is not None and entry.salt is not None:
+        if payloads_of and payload is not None and entry.salt is not None:
             payloads.append(Payload(index=index, salt=entry.salt, payload=payload))
     if missing := cited - {each.index for each in leaves}:
         raise DamagedEntryError(min(missing), "is missing")
@@ -52,5 +63,6 @@ def prove(cited: Set[int], size: int, earlier_sizes: Iterable[int], *, with_payl
             Consistency(checkpoint=checkpoint_at(old).text, proof=tuple(consistency_proof(old, size)))
             for old in sorted(earlier_sizes)
         ),
+        replay=replay,
     )
     return Proven(note, proofs, payloads)

@@ -147,19 +147,17 @@ def ends_of(archive: Archive, graph: Graph) -> tuple[shown.End, ...]:
             is_own = read.into is not None and read.into.write is not None and read.into.dataset is node.dataset
             if node.cut_short or (not (node.write or is_own) and (not node.reads or node in adrift)):
                 entries.setdefault((node.dataset, node.cut_short), set()).update(read.entries)
-    at = archive.cut.at
-    return _without_runs(graph, {dataset for dataset, _ in entries}) + tuple(
-        shown.End(
-            dataset=dataset.id,
-            reason="limit"
-            if cut_short
-            else "written-later"
-            if any(each.time <= at for each in archive.history(dataset).timeline.versions)
-            else "no-writer",
-            entries=cited(group),
-        )
-        for (dataset, cut_short), group in entries.items()
-    )
+    ends = _without_runs(graph, {dataset for dataset, _ in entries})
+    return ends + tuple(_end(archive, dataset, cut_short, group) for (dataset, cut_short), group in entries.items())
+
+
+def _end(archive: Archive, dataset: Dataset, cut_short: bool, entries: set[int]) -> shown.End:
+    if cut_short:
+        return shown.End(dataset=dataset.id, reason="limit", entries=cited(entries))
+    later = next((each for each in archive.history(dataset).timeline.versions if each.time <= archive.cut.at), None)
+    if later is None:
+        return shown.End(dataset=dataset.id, reason="no-writer", entries=cited(entries))
+    return shown.End(dataset=dataset.id, reason="written-later", entries=cited(entries, later.entries))
 
 
 def _without_runs(graph: Graph, ended: set[Dataset]) -> tuple[shown.End, ...]:

@@ -16,7 +16,7 @@ DESCRIPTIONS = {
     CHECKPOINT: "The ledger's size and root hash, signed",
     PROOFS: "Each cited entry's leaf, and the proof that it is in the ledger",
     ISSUE: "Who asked for this report, why and when, and who signed it off",
-    PAYLOADS: "The content of each cited entry",
+    PAYLOADS: "The content of each entry that the evidence rests on",
 }
 
 
@@ -32,6 +32,13 @@ class Consistency(Shown, frozen=True, kw_only=True):
     proof: tuple[bytes, ...]
 
 
+class Replayable(Shown, frozen=True, kw_only=True):
+    """How the issuer's own replay of the attached entries went."""
+
+    software: dict[str, str]
+    problem: str | None
+
+
 class Proofs(Shown, frozen=True, kw_only=True):
     format: Literal["custody-proofs/1"]
     ledger_key: str
@@ -39,6 +46,8 @@ class Proofs(Shown, frozen=True, kw_only=True):
     rotations: tuple[str, ...]
     leaves: tuple[Inclusion, ...]
     consistency: tuple[Consistency, ...]
+    replay: Replayable | None = None
+    """Only with payloads."""
 
 
 class Payload(Shown, frozen=True, kw_only=True):

@@ -144,7 +144,10 @@ def _pdf(report: Report, question: Question, evidence: Evidence, encoded: bytes)
     sizes = earlier.filter(ledger_size__lte=report.ledger_size).order_by("-finished_at").values_list("ledger_size")
     cited = cited_entries(msgspec.json.decode(encoded))
     proven = prove(
-        cited, report.ledger_size, {size for (size,) in sizes[:EARLIER_REPORTS]}, with_payloads=question.with_payloads
+        cited,
+        report.ledger_size,
+        {size for (size,) in sizes[:EARLIER_REPORTS]},
+        payloads_of=encoded if question.with_payloads else None,
     )
     certificate = public_keys().seal_certificates[-1]
     issue = attachments.Issue(

@@ -9,8 +9,10 @@ import msgspec
 from audits.verify.contents import Gist
 from governance.errors import RefusalError, UsageError
 from governance.files import read_small_text
+from governance.ledger.format.consistency import ConsistencyFile
+from governance.ledger.format.held import read_checkpoint
 from governance.ledger.format.keys import KeyFile, certificate_fingerprint
-from governance.ledger.format.note import PublicKey
+from governance.ledger.format.note import Note, PublicKey
 from governance.text import counted, shorten, visible
 
 MAX_REPORT_BYTES = 1 << 30
@@ -26,23 +28,56 @@ def run(arguments: Sequence[str]) -> int:
         metavar="KEYFILE",
         help="the output of `custody key`, received by another way than the report",
     )
+    parser.add_argument(
+        "--previous",
+        type=Path,
+        metavar="FILE",
+        help="an earlier report or checkpoint: check that the ledger only grew since",
+    )
+    parser.add_argument(
+        "--proof", type=Path, metavar="FILE", help="with --previous: the output of `custody ledger prove`"
+    )
+    parser.add_argument("--replay", action="store_true", help="work the evidence out again from the attached entries")
     options = parser.parse_args(arguments)
+    if options.proof and not options.previous:
+        parser.error("--proof needs --previous")
     pinned = _read_keys(options.key) if options.key else None
     document = _read_report(options.file)
 
-    from audits.verify.steps import Verification
+    from audits.verify.steps import Asked, Verification
 
-    verification = Verification(document, pinned)
+    asked = Asked(
+        previous=_read_previous(options.previous) if options.previous else None,
+        proof=_read_proof(options.proof) if options.proof else None,
+        replay=options.replay,
+    )
+    verification, unchecked = Verification(document, pinned, asked), []
     for step in verification.steps():
-        print(visible(f"{step.number}. {step.title}: {_OUTCOMES[step.passed]}. {step.detail}"))
+        print(visible(f"{step.number}. {step.title}: {_OUTCOMES[step.passed]}. {step.detail}"), flush=True)
+        unchecked += [str(step.number)] * (step.passed is None)
     if verification.gist is None:
         raise RefusalError(f"{options.file} fails verification. Don't rely on it.")
     print("\n".join(map(visible, _summary(verification.gist))))
+    if unchecked:
+        steps = f"step{'s' * (len(unchecked) > 1)} {' and '.join(unchecked)}"
+        print(f"Result: intact{', signer not checked' * (not pinned)}, but {steps} could not be checked.")
+        return RefusalError.exit_status
     if pinned:
         print("Result: verified. No cited entry was altered. This doesn't show that nothing was left out.")
     else:
         print("Result: intact, signer not checked. Anyone could have made this file; check it with --key.")
     return 0
+
+
+def _read_previous(path: Path) -> bytes | Note:
+    return content if (content := _read_report(path)).startswith(b"%PDF-") else read_checkpoint(path)
+
+
+def _read_proof(path: Path) -> ConsistencyFile:
+    try:
+        return msgspec.json.decode(read_small_text(path), type=ConsistencyFile)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not a proof as `custody ledger prove` prints it: {visible(str(error))}.") from None
 
 
 def _read_report(path: Path) -> bytes:

@@ -1,40 +1,57 @@
-"""The numbered steps of docs/verification.md. Once one fails, nothing after it can be relied on."""
+"""The numbered steps of docs/verification.md. Once one of the first three fails, nothing can be relied on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 from audits.evidence import attachments
 from audits.evidence.attachments import Payload, Proofs
 from audits.evidence.conclusions import cited_entries
 from audits.verify.contents import Contents, Gist
-from audits.verify.outcome import FailureError, Step
+from audits.verify.growth import Signed, check_growth
+from audits.verify.outcome import FailureError, Step, UncheckedError
+from audits.verify.replaying import check_replay
 from audits.verify.seal import sealed_by
 from governance.ledger.format import tree
 from governance.ledger.format.checkpoint import Checkpoint
+from governance.ledger.format.consistency import ConsistencyFile
 from governance.ledger.format.keys import KeyFile, Rotation, certificate_fingerprint
 from governance.ledger.format.leaf import SALT_BYTES, Leaf, commit
 from governance.ledger.format.note import Note, PublicKey
 from governance.text import counted
 
 
+class Asked(NamedTuple):
+    """What is to be checked beyond the first three steps."""
+
+    previous: bytes | Note | None = None
+    """An earlier report, or a signed checkpoint."""
+    proof: ConsistencyFile | None = None
+    replay: bool = False
+
+
 class Verification:
-    def __init__(self, document: bytes, pinned: KeyFile | None) -> None:
-        self._document, self._pinned = document, pinned
+    def __init__(self, document: bytes, pinned: KeyFile | None, asked: Asked | None = None) -> None:
+        self._document, self._pinned, self._asked = document, pinned, asked or Asked()
         self.gist: Gist | None = None
-        """Set once every step has passed."""
+        """Set once the first three steps have passed, unless a later one fails."""
 
     def steps(self) -> Iterator[Step]:
-        failed = False
-        checks = (("Seal", self._seal), ("Checkpoint", self._checkpoint), ("Entries", self._entries))
-        for number, (title, check) in enumerate(checks, 1):
-            if failed:
+        checks: list[tuple[int, str, Callable[[], str]]]
+        checks = [(1, "Seal", self._seal), (2, "Checkpoint", self._checkpoint), (3, "Entries", self._entries)]
+        checks += [(4, "History", self._history)] * (self._asked.previous is not None)
+        checks += [(5, "Replay", self._replay)] * self._asked.replay
+        is_sound = True
+        for number, title, check in checks:
+            if not is_sound:
                 yield Step(number, title, None, "An earlier step failed.")
                 continue
             try:
                 yield Step(number, title, True, check())
+            except UncheckedError as error:
+                yield Step(number, title, None, str(error))
             except FailureError as error:
-                failed = True
+                is_sound, self.gist = number > 3, None
                 yield Step(number, title, False, str(error))
 
     def _seal(self) -> str:
@@ -56,6 +73,8 @@ class Verification:
             key, rotations = PublicKey.parse(self._proofs.ledger_key), list(map(Rotation.read, self._proofs.rotations))
         except ValueError as error:
             raise FailureError(f"The checkpoint, its key or a key rotation is malformed: {error}.") from None
+        self._keys = [key, *(each.old for each in rotations)]
+        self._rotations = rotations
         if self._pinned and not self._pinned.after(rotations).vouches_for(note):
             raise FailureError("It is not signed by the pinned ledger key.")
         if not note.signed_by(key):
@@ -86,9 +105,42 @@ class Verification:
             leaf = leaves.get(each.index)
             if not leaf or len(each.salt) != SALT_BYTES or commit(each.salt, each.payload) != leaf.commitment:
                 raise FailureError(f"The attached payload of entry {each.index} doesn't match its leaf.")
-        self.gist = gist
+        self.gist, self._leaves, self._payloads = gist, leaves, {each.index: each.payload for each in payloads}
         matched = f"{counted(len(payloads), 'attached payload')} matched." if payloads else "No payloads are attached."
-        return f"The tree holds the {counted(len(leaves), 'cited leaf', 'cited leaves')}. {matched}"
+        return f"The tree holds the {counted(len(leaves), 'attached leaf', 'attached leaves')}. {matched}"
+
+    def _history(self) -> str:
+        """Step 4: the ledger only grew since an earlier report or checkpoint."""
+        previous = self._asked.previous
+        earlier = self._held(previous) if isinstance(previous, Note) else self._earlier_report(previous or b"")
+        if earlier.state.origin != self._state.origin:
+            raise UncheckedError("The earlier checkpoint is another ledger's, so the two can't be compared.")
+        return check_growth(earlier, self._signed(), self._asked.proof)
+
+    def _held(self, note: Note) -> Signed:
+        state = Checkpoint.parse(note.text)
+        if pinned := self._pinned:
+            is_signed = pinned.vouches_for(note) or pinned.after(self._rotations).vouches_for(note)
+        else:
+            is_signed = any(map(note.signed_by, self._keys))
+        if state.origin == self._state.origin and not is_signed:
+            raise UncheckedError("The earlier checkpoint is not signed by any known key of this ledger.")
+        return Signed(state, {}, ())
+
+    def _earlier_report(self, document: bytes) -> Signed:
+        earlier = Verification(document, self._pinned)
+        for step in earlier.steps():
+            if not step.passed:
+                raise UncheckedError(f"The earlier report itself fails step {step.number}. {step.detail}")
+        return earlier._signed()
+
+    def _signed(self) -> Signed:
+        return Signed(self._state, self._leaves, self._proofs.consistency)
+
+    def _replay(self) -> str:
+        """Step 5: the attached entries, projected afresh, give the same chain."""
+        evidence = self._contents.json(attachments.EVIDENCE, dict[str, Any])
+        return check_replay(evidence, self._leaves, self._payloads, self._proofs.replay)
 
     def _leaf(self, index: int, data: bytes, proof: tuple[bytes, ...]) -> Leaf:
         try:

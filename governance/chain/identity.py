@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from governance.chain.datasets import EVER, Dataset, Rename, Tenure, Verdict
@@ -133,6 +134,13 @@ class Identity:
                 entries={entry for rename in renames_of[root] for entry in rename.entries},
             )
             self._datasets.update(dict.fromkeys(tenures, dataset))
+        claims: dict[Tenure, dict[Dataset, int]] = defaultdict(dict)
+        for (table, location), entry in symlinks.items():
+            claims[location].setdefault(self._datasets[table], entry)
+        for table, location in symlinks:
+            # One rival's claim shows that a location is contested, and there may be thousands.
+            rivals = (entry for dataset, entry in claims[location].items() if dataset is not self._datasets[table])
+            self._datasets[table].entries.update(islice(rivals, int(location in contested)))
         for (table, location), entry in symlinks.items():
             for one, other in ((table, location), (location, table)):
                 self._datasets[one].entries.add(entry)

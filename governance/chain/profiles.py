@@ -9,7 +9,7 @@ from governance.chain.datasets import Dataset
 from governance.chain.descriptions import details_of, origin_of
 from governance.chain.history import Archive, History
 from governance.chain.iceberg import current_snapshot_id, snapshots_of, tables_shown
-from governance.chain.subjects import spellings_of
+from governance.chain.subjects import first_naming, spellings_of
 from governance.chain.values import (
     ColumnShape,
     Consumer,
@@ -66,6 +66,7 @@ def _profile(archive: Archive, dataset: Dataset, spellings: Mapping[tuple[str, s
     entries = {*dataset.entries, *column_entries, *([first.entry] if first else [])}
     entries.update(each.entry for each in history.notes[:1] if not first)
     entries.update(claim.latest.entry for claim in (text, catalog) if claim)
+    entries.update(first_naming(archive, (each.key for each in sorted(alike - settled)[:_MOST_LOOKALIKES])))
     return Profile(
         id=dataset.id,
         namespace=name.namespace,
@@ -96,15 +97,16 @@ def _profile(archive: Archive, dataset: Dataset, spellings: Mapping[tuple[str, s
 def columns_of(history: History, at: Instant) -> tuple[tuple[ColumnShape, ...], tuple[int, ...]]:
     for claims in history.schemas:
         if latest := claims.latest(at):
-            first_seen: dict[str, Instant] = {}
+            first_seen: dict[str, tuple[Instant, int]] = {}
             for time in claims.changes():
-                for column in (column for claim in claims.in_force(time) for column in claim.value):
-                    first_seen.setdefault(column.name, time)
+                for claim in claims.in_force(time):
+                    for column in claim.value:
+                        first_seen.setdefault(column.name, (time, claim.entries[0]))
             shapes = (
-                ColumnShape(name=each.name, type=each.type, since=moment_of(first_seen[each.name]))
+                ColumnShape(name=each.name, type=each.type, since=moment_of(first_seen[each.name][0]))
                 for each in latest.value
             )
-            return tuple(shapes), latest.entries
+            return tuple(shapes), tuple(sorted({*latest.entries, *(first_seen[each.name][1] for each in latest.value)}))
     return (), ()
 
 

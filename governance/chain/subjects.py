@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable
 
 import msgspec
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, Min, OuterRef
 
 from governance.chain.datasets import Dataset
 from governance.chain.history import Archive
@@ -15,6 +15,7 @@ from governance.lineage.models import DatasetName, LinkFact, MentionFact, NoteFa
 from governance.lineage.names import Key, Name, folded, key_of
 from governance.text import in_quotes
 
+_NAMING = ((MentionFact, "name"), (NoteFact, "name"), (LinkFact, "other"))
 _MOST_LISTED = 10
 _MOST_SEARCHED = 200_000
 
@@ -60,12 +61,24 @@ def known_keys(archive: Archive, keys: Iterable[Key]) -> set[Key]:
     """Those of the names that an entry under the cut gives."""
     facts, wanted = archive.facts, set(keys)
     known = {key for key in wanted if facts.mentions.get(key) or facts.links.get(key) or facts.notes.get(key)}
-    for model, field in ((MentionFact, "name"), (NoteFact, "name"), (LinkFact, "other")):
+    facts.looked_for |= wanted - known
+    for model, field in _NAMING:
         naming = model.objects.filter(entry__lt=archive.cut.ledger_size, **{field: OuterRef("key")})
         for chunk in chunks(sorted(wanted - known)):
             found = DatasetName.objects.filter(Exists(naming), key__in=chunk)
             known.update(map(bytes, found.values_list("key", flat=True)))
     return known
+
+
+def first_naming(archive: Archive, keys: Iterable[Key]) -> set[int]:
+    """For each of the names, the first entry under the cut that gives it."""
+    found: dict[Key, int] = {}
+    for chunk in chunks(sorted(set(keys))):
+        for model, field in _NAMING:
+            naming = model.objects.filter(entry__lt=archive.cut.ledger_size, **{f"{field}__in": chunk})
+            for key, entry in naming.values_list(field).annotate(Min("entry")):
+                found[key] = min(entry, found.get(key, entry))
+    return set(found.values())
 
 
 def near_names(archive: Archive, name: str) -> list[Name]:

@@ -8,13 +8,13 @@ from typing import TypeVar
 
 from django.apps import apps
 from django.db import connection, transaction
-from django.db.models import F, Model
+from django.db.models import F, Max, Model
 
 from governance.errors import BusyError
 from governance.ledger import bulk
-from governance.ledger.format.leaf import split_payload
+from governance.ledger.format.leaf import Leaf, split_payload
 from governance.ledger.kinds import PROJECTION_VERSION, OpenedEntry, Projected, projections
-from governance.ledger.models import Cursor, Fact, SetAside, SharedFact
+from governance.ledger.models import Cursor, Fact, Redaction, SetAside, SharedFact
 from governance.ledger.storage import DamagedEntryError, StoredEntry, entries_between, ledger_size, require_redacted
 from governance.text import shorten
 
@@ -53,7 +53,9 @@ def catch_up(size: int | None = None, on_progress: Callable[[int], None] | None 
 def read_facts(size: int, read: Callable[[], T]) -> T:
     """Call `read` on the whole facts of the first `size` entries; again, if a rebuild or redaction cut across it."""
     for _ in range(3):
-        generation = catch_up(size)
+        # A redaction takes its entry from every cut, so even one made after this cut must be known.
+        redaction = Redaction.objects.aggregate(last=Max("by_entry"))["last"] or 0
+        generation = catch_up(max(size, redaction + 1))
         try:
             result = read()
         except Exception:
@@ -136,18 +138,29 @@ def _rows_of(index: int, facts: list[Projected]) -> Iterator[Projected]:
             ordinal += 1
 
 
+def rows_given_by(leaf: Leaf, payload: bytes) -> list[Projected]:
+    """For an entry that comes from elsewhere than the database."""
+    return list(_rows_of(leaf.position, _projected(leaf, payload)))
+
+
 def _facts_of(entry: StoredEntry) -> tuple[list[Projected], int]:
     """An entry's facts, and the size of its payload."""
     try:
         if (payload := entry.payload()) is None:
             require_redacted(entry.position)
             return [], 0
-        if projection := projections.get(entry.kind):
-            opened = OpenedEntry(entry.position, entry.recorded_at, entry.actor, *split_payload(payload))
-            return list(projection(opened)), len(payload)
-        reason = f"is of a kind that this version doesn't know ({entry.kind!r})"
     except DamagedEntryError as error:
-        reason = error.problem
+        return [(SetAside, (shorten(error.problem, 300),))], 0
+    return _projected(entry, payload), len(payload)
+
+
+def _projected(entry: StoredEntry | Leaf, payload: bytes) -> list[Projected]:
+    try:
+        if projection := projections.get(entry.kind):
+            return list(
+                projection(OpenedEntry(entry.position, entry.recorded_at, entry.actor, *split_payload(payload)))
+            )
+        reason = f"is of a kind that this version doesn't know ({entry.kind!r})"
     except Exception as error:  # noqa: BLE001 - one entry must never stop the projector
         reason = f"could not be read ({type(error).__name__})"
-    return [(SetAside, (shorten(reason, 300),))], 0
+    return [(SetAside, (shorten(reason, 300),))]

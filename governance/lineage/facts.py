@@ -52,7 +52,16 @@ class Facts:
         self.child_sql: dict[str, list[Said]] = {}
         """The events with SQL of each run's children."""
         self.events: dict[int, Said] = {}
+        self.looked_for: set[Key] = set()
+        """Names of which it was only asked whether any entry gives them."""
         self._contents: dict[Key, tuple[StoredContent, Facets]] = {}
+
+    def entries(self) -> set[int]:
+        """All of which a fact has been fetched."""
+        found = set(self.events)
+        for fetched in (self.links, self.mentions, self.mentions_in, self.notes):
+            found.update(each.entry for group in fetched.values() for each in group)
+        return found
 
     def load_names(self, keys: Iterable[Key]) -> None:
         for key, text in _rows(DatasetName.objects, "key", _new(keys, self.names), ("key", "text")):

@@ -9,15 +9,18 @@ from django.conf import settings
 
 from governance.access.actors import command_actor
 from governance.errors import RefusalError, UsageError
-from governance.files import read_small_text, writing_whole
-from governance.ledger.checkpoints import record_anchoring, sign_checkpoint
+from governance.files import writing_whole
+from governance.ledger.checkpoints import checkpoint_at, record_anchoring, sign_checkpoint
 from governance.ledger.export import export_lines
 from governance.ledger.format.checkpoint import Checkpoint
+from governance.ledger.format.consistency import ConsistencyFile
+from governance.ledger.format.held import read_checkpoint
 from governance.ledger.format.note import Note
 from governance.ledger.integrity import LedgerCheck
 from governance.ledger.keys import rotate_key
 from governance.ledger.models import SetAside
 from governance.ledger.projector import entries_with_wrong_facts, read_facts
+from governance.ledger.proofs import consistency_proof
 from governance.ledger.storage import entries_between, ledger_size
 from governance.management.base import CustodyCommand, progress
 from governance.text import counted, visible
@@ -26,7 +29,7 @@ _MOST_PROBLEMS = 100
 
 
 class Command(CustodyCommand):
-    help = "Verify, checkpoint or export the ledger, or rotate its key."
+    help = "Verify, checkpoint or export the ledger, prove that it only grew, or rotate its key."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -37,6 +40,11 @@ class Command(CustodyCommand):
         verify.add_argument("--facts", action="store_true", help="also project every entry afresh, and compare")
         checkpoint = actions.add_parser("checkpoint", help="sign the ledger's size and root, and print that")
         checkpoint.add_argument("--held-by", metavar="WHO", help="record who outside this service is given it")
+        prove = actions.add_parser("prove", help="print a proof that the ledger only grew, for `verify --proof`")
+        prove.add_argument(
+            "old", metavar="OLD", help="a ledger size, as on a report's first page, or a checkpoint file"
+        )
+        prove.add_argument("new", metavar="NEW", nargs="?", help="likewise (default: the ledger's size now)")
         export = actions.add_parser("export", help="write the whole ledger as JSON Lines")
         export.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
         export.add_argument("--leaves-only", action="store_true", help="leave out payloads and salts")
@@ -44,9 +52,11 @@ class Command(CustodyCommand):
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         if action == "verify":
-            self._verify([_read_checkpoint(path) for path in options["checkpoint"] or ()], facts=options["facts"])
+            self._verify([read_checkpoint(path) for path in options["checkpoint"] or ()], facts=options["facts"])
         elif action == "checkpoint":
             self._checkpoint(options["held_by"])
+        elif action == "prove":
+            self._prove(options["old"], options["new"] or str(ledger_size()))
         elif action == "export":
             self._export(options["output"], payloads=not options["leaves_only"])
         else:
@@ -89,6 +99,11 @@ class Command(CustodyCommand):
             sys.stdout.flush()  # nothing is recorded for a checkpoint that couldn't even be written
             record_anchoring(command_actor(), note, holder.strip())
 
+    def _prove(self, *given: str) -> None:
+        old, new = sorted(map(_checkpoint_meant, given), key=lambda each: each.size)
+        proof = tuple(consistency_proof(old.size, new.size))
+        self.write_json(ConsistencyFile("custody-consistency/1", old.text, new.text, proof))
+
     def _export(self, output: Path | None, *, payloads: bool) -> None:
         if output and output.exists() and output.resolve().is_relative_to(settings.CUSTODY_HOME):
             raise UsageError(f"{output} is in Custody's home, where nothing is overwritten. Choose another name.")
@@ -102,10 +117,16 @@ class Command(CustodyCommand):
         self.say(f"{counted(size, 'entry', 'entries')} exported.")
 
 
-def _read_checkpoint(path: Path) -> Note:
-    try:
-        note = Note.parse(read_small_text(path).strip() + "\n")
-        Checkpoint.parse(note.text)
-    except ValueError as error:
-        raise UsageError(f"{path} can't be used: {error}.") from None
-    return note
+def _checkpoint_meant(text: str) -> Checkpoint:
+    if text.lower().endswith(".pdf"):
+        raise UsageError("For a report, give the ledger size that its first page states.")
+    digits = text.replace(",", "")
+    held = None if digits.isdecimal() and len(digits) < 20 else Checkpoint.parse(read_checkpoint(Path(text)).text)
+    size, most = held.size if held else int(digits), ledger_size()
+    if not (held or 1 <= size <= most):
+        raise UsageError(f"The ledger size must be from 1 to {most}, the ledger's size now.")
+    if held and (not 1 <= size <= most or held != checkpoint_at(size)):
+        raise RefusalError(
+            f"{text} is not a checkpoint of this ledger as it is now. Run `custody ledger verify --checkpoint` on it."
+        )
+    return checkpoint_at(size)

@@ -5,17 +5,15 @@ import subprocess
 from base64 import b64decode, b64encode
 from io import BytesIO
 
-import msgspec
 import pikepdf
 import pytest
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 
-from audits.evidence.attachments import Issue
-from audits.render.pdf.packaging import attach, seal
 from audits.verify.steps import Verification
 from governance.ledger.format import tree
 from governance.ledger.format.checkpoint import Checkpoint
 from tests.support.events import pipeline, run
+from tests.support.forgeries import edited, failure, replaced, resealed
 from tests.support.pdfs import attached, attachments_of
 from tests.support.processes import CUSTODY, clean_environment
 
@@ -36,35 +34,13 @@ def stranger(tmp_path_factory):
     return (folder / "keys" / "seal.pem").read_bytes(), json.loads(keys.stdout)
 
 
-def failure(home, document, keys=None):
-    """The line of the step that failed."""
-    result = home.run("verify", home.file(document, ".pdf"), "--key", keys or home.keys(), status=1)
-    assert "Result:" not in result.out
-    assert "Subject:" not in result.out
-    return next(line for line in result.out.splitlines() if "FAILED" in line)
-
-
-def resealed(home, report, changes=(), signer=None):
-    """The report with other attachments, sealed again by someone who holds a seal key."""
-    files = attachments_of(report) | dict(changes)
-    blank, pages = pikepdf.new(), BytesIO()
-    blank.add_blank_page()
-    blank.docinfo.Trapped, blank.docinfo.Keywords = pikepdf.Name("/False"), ""
-    blank.save(pages)
-    key, keys = signer or ((home.folder / "keys" / "seal.pem").read_bytes(), json.loads(home.run("key").out))
-    issue = msgspec.json.decode(files["issue.json"], type=Issue)
-    return seal(
-        attach(pages.getvalue(), {k: v for k, v in files.items() if v}, issue), key, keys["seal_certificates"][0]
-    )
-
-
 def test_a_report_verifies_with_no_home_and_no_database(home, report):
     nowhere = home.scratch / "no-home"
     lines = home.spawn(
         "verify", report, "--key", home.keys(), CUSTODY_HOME=str(nowhere), DATABASE_URL="nonsense"
     ).out.splitlines()
     assert [line.split(". ")[1] for line in lines[:3]] == ["Seal: passed", "Checkpoint: passed", "Entries: passed"]
-    assert lines[2].endswith("The tree holds the 6 cited leaves. 6 attached payloads matched.")
+    assert lines[2].endswith("The tree holds the 6 attached leaves. 6 attached payloads matched.")
     assert lines[4].startswith("Subject: gold (")
     assert re.fullmatch(r" +high +unknown-origin +raw", lines[7])
     assert lines[-1].startswith("Result: verified.")
@@ -114,20 +90,8 @@ def test_another_signer_fails(home, report, stranger):
 
 def test_another_ledger_key_fails(home, report, stranger):
     keys = json.loads(home.run("key").out) | {"ledger_keys": stranger[1]["ledger_keys"]}
-    line = failure(home, report.read_bytes(), home.file(json.dumps(keys)))
+    line = failure(home, report.read_bytes(), keys=home.file(json.dumps(keys)))
     assert line == "2. Checkpoint: FAILED. It is not signed by the pinned ledger key."
-
-
-def replaced(name, old, new):
-    return lambda files: {name: files[name].replace(old, new, 1)}
-
-
-def edited(name, edit):
-    def change(files):
-        edit(document := json.loads(files[name]))
-        return {name: json.dumps(document).encode()}
-
-    return change
 
 
 def move_a_byte_into_the_salt(payloads):
