@@ -9,6 +9,5 @@ urlpatterns = [
     path("api/v1/reports", reports.ReportsView.as_view()),
     path("api/v1/reports/<uuid:report_id>", reports.ReportView.as_view(), name="report"),
     path("api/v1/reports/<uuid:report_id>/download", reports.DownloadView.as_view(), name="report-download"),
-    path("api/v1/reports/<uuid:report_id>/releases", releases.ReleasesView.as_view()),
-    path("api/v1/reports/<uuid:report_id>/withdrawals", releases.WithdrawalView.as_view()),
+    *releases.routes,
 ]

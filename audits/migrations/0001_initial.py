@@ -15,6 +15,29 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Download",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "entry", "ordinal", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("entry", models.BigIntegerField()),
+                ("ordinal", models.IntegerField()),
+                ("time", models.BigIntegerField()),
+                ("actor", models.CharField(max_length=100)),
+                ("report", models.CharField(db_index=True, max_length=36)),
+                ("pack", models.CharField(db_index=True, max_length=36)),
+                ("release", models.CharField(max_length=36)),
+                ("file", models.CharField(max_length=20)),
+                ("sha256", models.CharField(max_length=64)),
+            ],
+            options={
+                "db_table": "fact_download",
+            },
+        ),
+        migrations.CreateModel(
             name="Schedule",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -210,6 +233,64 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Export",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("via", models.CharField(max_length=20)),
+                ("requested_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("queued", "Queued"), ("running", "Running"), ("done", "Done"), ("failed", "Failed")],
+                        db_index=True,
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                ("attempts", models.IntegerField(default=0)),
+                ("earlier_attempts", models.IntegerField(default=0, help_text="Those from before it was last queued.")),
+                ("leased_until", models.DateTimeField(null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(blank=True)),
+                ("file", models.CharField(blank=True, max_length=200)),
+                ("sha256", models.CharField(blank=True, max_length=64)),
+                ("size", models.BigIntegerField(null=True)),
+                ("key_fingerprint", models.CharField(blank=True, max_length=100)),
+                ("contents", models.JSONField(default=list, help_text="Each file's name, size and SHA-256.")),
+                ("disclosure", models.JSONField(default=list)),
+                (
+                    "letter_file",
+                    models.CharField(blank=True, help_text="The one that is addressed to nobody.", max_length=200),
+                ),
+                ("letter_sha256", models.CharField(blank=True, max_length=64)),
+                (
+                    "requester",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="governance.account"
+                    ),
+                ),
+                (
+                    "pack",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="audits.pack"
+                    ),
+                ),
+                (
+                    "report",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="audits.report"
+                    ),
+                ),
+                (
+                    "reports",
+                    models.ManyToManyField(db_table="audit_export_report", related_name="exports", to="audits.report"),
+                ),
+            ],
+            options={
+                "db_table": "audit_export",
+            },
+        ),
+        migrations.CreateModel(
             name="ChangesPage",
             fields=[],
             options={
@@ -249,24 +330,61 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Release",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("released_at", models.DateTimeField(auto_now_add=True)),
+                ("revoked_at", models.DateTimeField(null=True)),
+                ("recipient", models.CharField(max_length=200)),
+                ("actor", models.CharField(help_text="The auditor's, or one that is the link's alone.", max_length=32)),
+                ("digest", models.CharField(blank=True, db_index=True, help_text="Of a link's key.", max_length=64)),
+                ("expires_at", models.DateTimeField(null=True)),
+                ("email", models.EmailField(blank=True, max_length=254)),
+                ("mailed_at", models.DateTimeField(null=True)),
+                ("mail_problem", models.TextField(blank=True)),
+                ("letter_file", models.CharField(max_length=200)),
+                ("letter_sha256", models.CharField(max_length=64)),
+                ("downloads", models.IntegerField(default=0, help_text="By a link. These three are for its limits.")),
+                ("hour_began", models.DateTimeField(null=True)),
+                ("downloads_in_hour", models.IntegerField(default=0)),
                 (
                     "auditor",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
                 (
-                    "report",
+                    "export",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="releases", to="audits.report"
+                        on_delete=django.db.models.deletion.PROTECT, related_name="releases", to="audits.export"
+                    ),
+                ),
+                (
+                    "released_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="governance.account"
+                    ),
+                ),
+                (
+                    "revoked_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.account",
                     ),
                 ),
             ],
             options={
                 "db_table": "audit_release",
-                "constraints": [models.UniqueConstraint(fields=("report", "auditor"), name="audit_release_once")],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("revoked_at", None)),
+                        fields=("export", "auditor"),
+                        name="audit_release_once",
+                    )
+                ],
             },
         ),
         migrations.AddConstraint(

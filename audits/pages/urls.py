@@ -1,4 +1,4 @@
-from audits.pages import home, reports, upload
+from audits.pages import handover, home, reports, upload
 from audits.pages.explore import urls as explore
 
 app_name = "site"
@@ -6,5 +6,6 @@ urlpatterns = [
     *home.routes,
     *explore.routes,
     *upload.routes,
+    *handover.routes,
     *reports.routes,
 ]

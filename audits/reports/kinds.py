@@ -10,7 +10,7 @@ SIGNED_OFF = has_no_facts("report.signed-off")
 DISCARDED = has_no_facts("report.discarded")
 SCHEDULE_SET = has_no_facts("schedule.set")
 SCHEDULE_REMOVED = has_no_facts("schedule.removed")
-DOWNLOADED = has_no_facts("report.downloaded")
+DOWNLOADED = "report.downloaded"  # `audits.handover` projects it
 
 
 class Issued(msgspec.Struct):

@@ -53,7 +53,8 @@ def visible_to(actor: Actor) -> Reports:
     if Permission.FETCH_REPORT not in granted:
         return Report.objects.none()
     if AS_USER in actor.scope:
-        return Report.objects.filter(releases__auditor__account_id=actor.id)
+        released = Report.objects.filter(exports__releases__actor=actor.id, exports__releases__revoked_at=None)
+        return Report.objects.filter(id__in=released.values("id"))
     return Report.objects.filter(requester_id=actor.id)
 
 

@@ -64,7 +64,12 @@ def _reset(name_or_email: str) -> None:
 
 
 def _send(user: User, link: Issued) -> str | None:
-    """What went wrong, if anything did."""
+    subject = "Set a new password for Custody" if user.has_usable_password() else "Your invitation to Custody"
+    return send_mail(user.email, subject, render_to_string("password_link.txt", {"user": user, "link": link}))
+
+
+def send_mail(address: str, subject: str, body: str) -> str | None:
+    """What went wrong, if anything did. A mail server must be set."""
     server = settings.CUSTODY_MAIL
     assert server  # noqa: S101
     smtp = get_connection(
@@ -77,10 +82,8 @@ def _send(user: User, link: Issued) -> str | None:
         use_ssl=server.scheme == "smtp+ssl",
         timeout=_TIMEOUT_SECONDS,
     )
-    subject = "Set a new password for Custody" if user.has_usable_password() else "Your invitation to Custody"
-    body = render_to_string("password_link.txt", {"user": user, "link": link})
     try:
-        EmailMessage(subject, body, server.sender, [user.email], connection=smtp).send()
+        EmailMessage(subject, body, server.sender, [address], connection=smtp).send()
     except (OSError, ValueError) as error:
         log.warning("Mail through %s failed: %s", server.host, error)
         return f"The mail could not be sent: {error}"

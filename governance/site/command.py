@@ -30,6 +30,7 @@ COMMANDS = {
     "policy": "show or change the policy on approvals, reviews and tags",
     "reconcile": "record, compute and show the steps that lead to a figure",
     "report": "write a chain-of-custody report",
+    "release": "hand a sealed report over by a link or to an auditor, and revoke that",
     "changes": "show what changed between two dates or two figures",
     "key": "print the public keys that a report's recipient pins",
     "verify": "check a sealed report, offline",

@@ -77,7 +77,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "audits.pages.menu.menu",
             ],
-            "libraries": {"shown": "governance.admin.shown"},
+            "libraries": {"shown": "governance.admin.shown", "handover": "audits.pages.handover.panel"},
         },
     }
 ]
@@ -159,6 +159,7 @@ CELERY_BEAT_SCHEDULE = {
         "governance.sync",
         "governance.sweep_computations",
         "audits.sweep_reports",
+        "audits.sweep_exports",
         "audits.fire_schedules",
         "audits.sweep_inspections",
     )

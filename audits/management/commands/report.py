@@ -1,13 +1,15 @@
-import os
 import shutil
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from uuid import UUID
 
 from django.conf import settings
 
 from audits.evidence.conclusions import SEVERITIES
+from audits.handover.exports import finished_export
+from audits.handover.fetching import fetch_as_officer
+from audits.management.output import require_writable
 from audits.reports.models import Report
 from audits.reports.requests import Question, open_report, request_report
 from audits.reports.tasks import see_through
@@ -15,16 +17,19 @@ from governance.access.actors import command_actor
 from governance.chain.cut import Cut
 from governance.errors import RefusalError, UsageError
 from governance.files import writing_whole
+from governance.ledger.append import Actor
 from governance.management.base import SubjectCommand, moment, progress, subject_in
 from governance.text import counted
 
 
 class Command(SubjectCommand):
-    help = "Write a chain-of-custody report: a sealed PDF, or its evidence as JSON."
+    help = "Write a chain-of-custody report: a sealed PDF, its whole export as a ZIP, or its evidence as JSON."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="ends in .pdf or .json")
+        parser.add_argument(
+            "-o", "--output", type=Path, required=True, metavar="FILE", help="ends in .pdf, .zip or .json"
+        )
         parser.add_argument(
             "--since",
             type=moment(end_of_day=False),
@@ -63,7 +68,7 @@ class Command(SubjectCommand):
             report = see_through(report)
         if report.status == Report.Status.FAILED:
             raise RefusalError(f"The report failed. {report.error}")
-        with open_report(report) as source, writing_whole(output) as target:
+        with _opened(actor, report, output) as source, writing_whole(output) as target:
             shutil.copyfileobj(source, target)
         counts: dict[str, int] = report.findings or {}
         listed = ", ".join(f"{counts[each]:,} {each}" for each in SEVERITIES if counts[each])
@@ -74,9 +79,16 @@ class Command(SubjectCommand):
 
 
 def _format_for(output: Path) -> Report.Format:
-    """Checked first, so that no report is issued that can't be written."""
-    if (ending := output.suffix.lower()[1:]) not in Report.Format.values:
-        raise UsageError(f"The output's name must end in .pdf or .json, and {output} doesn't.")
-    if output.is_dir() or not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
-        raise UsageError(f"{output} can't be written: it must be a file in a folder that exists and is writable.")
-    return Report.Format(ending)
+    if (ending := output.suffix.lower()) not in (".pdf", ".zip", ".json"):
+        raise UsageError(
+            f"The output's name must end in .pdf or .json, or in .zip for an export, and {output} doesn't."
+        )
+    require_writable(output)
+    return Report.Format.JSON if ending == ".json" else Report.Format.PDF
+
+
+def _opened(actor: Actor, report: Report, output: Path) -> IO[bytes]:
+    if output.suffix.lower() != ".zip":
+        return open_report(report)
+    with progress("Making the export", None):
+        return fetch_as_officer(actor, finished_export(actor, report), "export").file

@@ -61,8 +61,16 @@ EXPECTED = {
     "/api/v1/reports": (OFFICER | AUDITOR | REPORT, OFFICER | REPORT),
     "/api/v1/reports/*": (OFFICER | AUDITOR | REPORT,) * 2,
     "/api/v1/reports/*/download": (OFFICER | AUDITOR | REPORT,) * 2,
-    "/api/v1/reports/*/releases": (OFFICER, OFFICER),
-    "/api/v1/reports/*/withdrawals": (OFFICER, OFFICER),
+    **{
+        f"/api/v1/{parcels}/*/{route}": (OFFICER | AUDITOR | REPORT if route == "export/…" else OFFICER,) * 2
+        for parcels in ("reports", "packs")
+        for route in ("export", "export/…", "releases", "withdrawals", "downloads")
+    },
+    "/packs/*/release/": (OFFICER, OFFICER),
+    "/handover/…": (OFFICER, OFFICER),
+    "/received/": (ANYONE, ANYONE),
+    "/received/*/": (ANYONE, ANYONE),
+    "/received/mine/*/": (OFFICER | AUDITOR,) * 2,
     "/admin/": (USERS, USERS),
     "/admin/section/*/": (USERS, USERS),
     "/admin/jsi18n/": (ANYONE, ANYONE),
