@@ -1,28 +1,53 @@
 """The ZIP. All in it follows from the sealed reports, so the same reports and key give the same bytes."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from hashlib import sha256
+from importlib.resources import files
 from io import BytesIO
+from string import Template
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from audits.evidence.conclusions import SEVERITIES
+from audits.export.prov_json import prov_of
 from audits.export.sealed import SealedReport
+from audits.export.spreadsheets import csv_of, parts_of
+from audits.export.summary import summary
+from audits.export.tables import TABLES
+from audits.export.tables.table import Row, Source, number
+from audits.export.workbook import workbook_of
 from governance.errors import RefusalError
 from governance.ledger.format import manifest
 from governance.ledger.format.manifest import Listed
 
 Files = Iterator[tuple[str, bytes]]
 
+_ROOM = 2 * manifest.MAX_MANIFEST_BYTES  # for the manifest and the ZIP's directory
+_COUNTS = tuple(f"{each.capitalize()} findings" for each in SEVERITIES)
+_INDEX = ("Folder", "Subject", "Declared value", "Unit", "As of (UTC)", *_COUNTS, "Report id", "SHA-256 of the PDF")
+
 
 def build_export(reports: Sequence[bytes], sign: Callable[[str], str]) -> bytes:
     """`reports` are sealed PDFs; of several, each gets a folder. `sign` is `ledger.manifests.sign_manifest`."""
     if not reports:
         raise RefusalError("An export needs at least one sealed report.")
-    output, listed = BytesIO(), dict[str, Listed]()
+    output, listed, unpacked = BytesIO(), dict[str, Listed](), 0
     with ZipFile(output, "w", allowZip64=False) as archive:
         for name, content in _files(reports):
-            listed[name] = Listed.of(content)
+            listed[name], unpacked = Listed.of(content), unpacked + len(content)
+            _require(len(content) <= manifest.MAX_FILE_BYTES and unpacked <= manifest.MAX_UNPACKED_BYTES - _ROOM)
             _add(archive, name, content)
+            _require(len(listed) <= manifest.MAX_FILES and output.tell() <= manifest.MAX_ZIP_BYTES - _ROOM)
         _add(archive, manifest.NAME, sign(manifest.listing(listed)).encode())
     return output.getvalue()
+
+
+def _require(fits: bool) -> None:
+    if not fits:
+        raise RefusalError(
+            f"An export may be 1 GiB, and unpack to 4 GiB in {manifest.MAX_FILES:,} files of up to 1 GiB. "
+            "Put fewer reports in it, or leave out the payloads."
+        )
 
 
 def _add(archive: ZipFile, name: str, content: bytes) -> None:
@@ -31,10 +56,36 @@ def _add(archive: ZipFile, name: str, content: bytes) -> None:
     archive.writestr(member, content, ZIP_DEFLATED)
 
 
-def _files(reports: Sequence[bytes]) -> Files:
-    for number, document in enumerate(reports, 1):
+def _files(documents: Sequence[bytes]) -> Files:
+    is_pack, index, remarks = len(documents) > 1, [], ""
+    for position, document in enumerate(documents, 1):
         report = SealedReport(document)
-        folder = f"{number:0{max(2, len(str(len(reports))))}}-{report.slug}/" if len(reports) > 1 else ""
-        yield folder + manifest.REPORT, document
-        for name, content in report.attachments.items():
-            yield folder + manifest.ATTACHMENTS + name, content
+        folder = f"{position:0{max(2, len(str(len(documents))))}}-{report.slug}/" * is_pack
+        yield from ((folder + name, content) for name, content in _files_of(report))
+        index.append(_index_row(folder, report))
+        if report.evidence is None:
+            remarks += f"\n{folder}report.pdf has no workbook, tables or PROV: another version of Custody made it.\n"
+    opening = "This ZIP holds one report."
+    if is_pack:
+        opening = f"This ZIP holds {len(documents):,} reports. index.csv lists them, and each has a folder with:"
+        yield "index.csv", csv_of(_INDEX, index)
+    readme = Template(files(__package__).joinpath("readme.txt").read_text("utf-8"))
+    yield "readme.txt", readme.substitute(opening=opening, remarks=remarks).replace("\n", "\r\n").encode()
+
+
+def _files_of(report: SealedReport) -> Files:
+    yield manifest.REPORT, report.document
+    if evidence := report.evidence:
+        source = Source(evidence, report.leaves)
+        parts = [part for table in TABLES for part in parts_of(table, list(table.rows(source)))]
+        yield "workbook.xlsx", workbook_of(summary(report, source), parts, report.issue.issued_at)
+        yield from ((part.file_name, csv_of(part.table.columns, part.rows)) for part in parts)
+        yield "provenance.json", prov_of(evidence, report.issue.report_id)
+    yield from ((manifest.ATTACHMENTS + name, content) for name, content in report.attachments.items())
+
+
+def _index_row(folder: str, report: SealedReport) -> Row:
+    figure, counts = report.gist.subject.figure, Counter(each.severity for each in report.gist.findings)
+    value = (number(figure.value), figure.unit) if figure else (None, None)
+    what = folder.rstrip("/"), report.subject, *value, report.gist.at, *(counts[each] for each in SEVERITIES)
+    return *what, report.issue.report_id, sha256(report.document).hexdigest()

@@ -30,6 +30,10 @@ class Particulars(msgspec.Struct):
     ledger_key_fingerprint: str
 
 
+class _Proofs(msgspec.Struct):
+    leaves: list[attachments.Inclusion]
+
+
 class SealedReport:
     def __init__(self, document: bytes) -> None:
         self.document = document
@@ -37,16 +41,16 @@ class SealedReport:
             contents = Contents(document)
             self.issue = contents.json(attachments.ISSUE, Particulars)
             self.gist = contents.json(attachments.EVIDENCE, Gist)
+            self.leaves = contents.json(attachments.PROOFS, _Proofs).leaves
             with pikepdf.open(BytesIO(document)) as pdf:
-                names = {*pdf.attachments, attachments.CHECKPOINT, attachments.PROOFS}
                 self.page_size = (float(pdf.pages[0].mediabox[2]), float(pdf.pages[0].mediabox[3]))
-            self.attachments = {name: contents.read(name) for name in sorted(names)}
+            self.attachments = {name: contents.read(name) for name in sorted({*contents, attachments.CHECKPOINT})}
         except FailureError as error:
             raise RefusalError(f"Only a sealed report can be exported. {error}") from None
 
     @cached_property
     def evidence(self) -> Evidence | None:
-        """None where a later release wrote it in a shape that this one doesn't know."""
+        """None where another release wrote it in a shape that this one doesn't know."""
         try:
             return msgspec.json.decode(self.attachments[attachments.EVIDENCE], type=Evidence)
         except msgspec.ValidationError:

@@ -1,6 +1,7 @@
 """Reading a report's attachments. Only the keys that every release writes are asked for."""
 
 import zlib
+from collections.abc import Iterator
 from io import BytesIO
 from typing import TypeVar
 
@@ -71,6 +72,9 @@ class Contents:
                 }
         except pikepdf.PdfError:
             raise FailureError("The file's attachments can't be read.") from None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._stored)
 
     def __contains__(self, name: str) -> bool:
         return name in self._stored

@@ -1,0 +1,81 @@
+"""The workbook's first sheet: what page one of the PDF says."""
+
+from collections import Counter
+from collections.abc import Iterator
+from hashlib import sha256
+
+from audits.evidence.conclusions import SEVERITIES, Evidence
+from audits.evidence.lookup import when
+from audits.export.sealed import SealedReport
+from audits.export.tables.table import Cell, Source
+from audits.render import metric_story, narrative
+from governance.reconciling.wording import verdict
+from governance.text import counted
+
+Facts = Iterator[tuple[str, Cell]]
+
+
+def summary(report: SealedReport, source: Source) -> dict[str, list[tuple[str, Cell]]]:
+    """Labelled values, under their headings."""
+    groups = {"Subject": _subject(source), "Results": _results(source.evidence), "Scope": _scope(source)}
+    return {
+        heading: [(label, value) for label, value in facts if value is not None and value != ""]
+        for heading, facts in (groups | {"Report": _issue(report)}).items()
+    }
+
+
+def _subject(source: Source) -> Facts:
+    evidence, lookup = source.evidence, source.lookup
+    metric, figure = evidence.subject.metric, evidence.subject.figure
+    if figure:
+        yield "Figure", figure.name
+        yield "Declared value", figure.value
+        yield "Unit", figure.unit
+        yield "Period", figure.period + f" ({figure.filters})" * bool(figure.filters)
+        yield "Published", f"{figure.published_on}, in {figure.published_in}"
+    if metric:
+        yield "Metric", metric.name
+        yield "Definition", metric.definition.definition
+    else:
+        dataset = lookup.datasets[evidence.subject.dataset]
+        yield "Dataset", dataset.name
+        yield "Namespace", dataset.namespace
+    yield "As of", f"{when(evidence.at)}, by the ledger's first {counted(evidence.ledger.size, 'entry', 'entries')}"
+    story = metric_story.story(evidence, lookup, metric) if metric else narrative.story(evidence, lookup)
+    yield "Where it came from", " ".join(story)
+
+
+def _results(evidence: Evidence) -> Facts:
+    if evidence.reconciliation:
+        yield "Reconciliation", " ".join(verdict(evidence.reconciliation))
+    counts, coverage = Counter(each.severity for each in evidence.findings), evidence.coverage
+    yield "Findings", ", ".join(f"{counts[each]:,} {each}" for each in SEVERITIES)
+    yield "Rules not evaluated", f"{sum(e.status == 'not evaluated' for e in evidence.rules)} of {len(evidence.rules)}"
+    fractions = {
+        "Datasets owned": coverage.datasets_owned,
+        "Inputs pinned to a version": coverage.inputs_pinned,
+        "Versions checked": coverage.versions_checked,
+        "Columns traced": coverage.columns_traced,
+    }
+    for label, each in fractions.items():
+        yield label, f"{each.part:,} of {each.whole:,}" if each.whole else "None recorded"
+
+
+def _scope(source: Source) -> Facts:
+    evidence = source.evidence
+    yield "Personal data", narrative.personal_data(evidence, source.lookup)
+    yield "Approvals", narrative.approvals(evidence)
+    began = f"Recording began at {when(evidence.ledger.recording_began)}."
+    yield "The record", " ".join([began, *narrative.omissions(evidence)])
+
+
+def _issue(report: SealedReport) -> Facts:
+    issue = report.issue
+    yield "Report id", issue.report_id
+    yield "Issued", f"{when(issue.issued_at)}, by the service's own clock"
+    yield "Organisation", issue.organisation
+    yield "Requested by", issue.requested_by
+    yield "Purpose", issue.purpose
+    yield "Supersedes", issue.supersedes
+    yield "SHA-256 of the PDF", sha256(report.document).hexdigest()
+    yield "Key fingerprint", issue.ledger_key_fingerprint
