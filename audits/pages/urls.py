@@ -1,4 +1,4 @@
-from audits.pages import handover, home, reports, upload
+from audits.pages import handover, home, reports, upload, verifier
 from audits.pages.explore import urls as explore
 
 app_name = "site"
@@ -6,6 +6,7 @@ urlpatterns = [
     *home.routes,
     *explore.routes,
     *upload.routes,
+    *verifier.routes,
     *handover.routes,
     *reports.routes,
 ]

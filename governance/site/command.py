@@ -34,13 +34,14 @@ COMMANDS = {
     "changes": "show what changed between two dates or two figures",
     "key": "print the public keys that a report's recipient pins",
     "verify": "check a sealed report, offline",
+    "verifier": "write the HTML page that checks an export in a browser",
     "ledger": "verify, checkpoint or export the ledger, or rotate its key",
     "rebuild": "drop all facts and project them again from the ledger",
     "worker": "run a Celery worker",
     "beat": "run the Celery scheduler",
 }
 
-_BEFORE_DJANGO = {"verify": "audits.verify.command", "demo": "audits.demo.command"}
+_BEFORE_DJANGO = {"verify": "audits.verify.command", "verifier": "audits.export.verifier.command", "demo": "audits.demo.command",}
 """These need no home, or choose their own. Each module has a `run(arguments) -> int`."""
 
 _FROM_DJANGO = frozenset({"check", "dbshell", "makemigrations", "shell", "showmigrations", "sqlmigrate"})

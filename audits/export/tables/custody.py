@@ -64,7 +64,7 @@ def _checks(source: Source) -> Rows:
     standing = set(source.evidence.checks)
     for each in sorted(dict.fromkeys((*source.evidence.checks, *source.evidence.check_log)), key=lambda one: one.time):
         what = each.time, source.name(each.dataset), source.version(each.version), each.name, each.column
-        result = each.result, each.expected, each.actual, yes(each in standing), yes(each.nearest_in_time)
+        result = each.result, number(each.expected), number(each.actual), yes(each in standing), yes(each.nearest_in_time)
         yield *what, *result, each.run_id, each.basis, cited(each.entries)
 
 
@@ -77,7 +77,7 @@ def _measurements(source: Source) -> Rows:
 VERSIONS = Table(
     "Custody log",
     "Each version in the chain, in time order, numbered as in the PDF.",
-    {"Version": 10, "Time (UTC)": 20, "Dataset": 30, "Kind": 9, "Earlier contents": 12, "Rows": 12, "Snapshot id": 23}
+    {"Version": 10, "Time (UTC)": 20, "Dataset": 30, "Kind": 9, "Mode": 11, "Rows": 12, "Snapshot id": 23}
     | {"Version label": 23, "Job": 38, "Run id": 38, "Code version": 22, "Owners then": 26}
     | {"Unfollowed writes that may remain": 20, "Basis": 11, "Entries": 18},
     _versions,

@@ -7,7 +7,8 @@ def _datasets(source: Source) -> Rows:
     for each in source.evidence.datasets:
         origin = each.origin and f"{each.origin.system} ({each.origin.basis}{', later' * each.origin.reconstructed})"
         owners = listed(dict.fromkeys(owner.name for owner in each.owners)) or "unknown"
-        levels = listed(sorted({label.level for label in each.labels})) or "not classified"
+        levels = listed(sorted({label.level for label in each.labels} - {"none"}))
+        levels = levels or ("none declared" if each.labels else "not classified")
         what = each.name, each.namespace, each.detail("layer"), owners, levels, origin or None, yes(each.is_view)
         yield *what, each.description, listed(map(job, each.aliases)), each.id, cited(each.entries)
 
@@ -87,7 +88,7 @@ def _consumers(source: Source) -> Rows:
 DATASETS = Table(
     "Datasets",
     "Each dataset in the chain.",
-    {"Dataset": 32, "Namespace": 30, "Layer": 10, "Owners": 26, "Personal data declared": 18, "Origin": 30, "View": 8}
+    {"Dataset": 32, "Namespace": 30, "Layer": 10, "Owners": 26, "Personal data": 18, "Origin": 30, "View": 8}
     | {"Description": 50, "Other names": 36, "Id": 35, "Entries": 18},
     _datasets,
 )

@@ -30,6 +30,7 @@ EXPECTED = {
     "/ledger/verify/": (OFFICER, OFFICER),
     "/api/v1/overview": (STEWARDS, STEWARDS),
     "/api/v1/ledger/inspections": (OFFICER, OFFICER),
+    "/verifier.html": (ANYONE, ANYONE),
     "/healthz": (ANYONE, ANYONE),
     "/api/v1/openapi.json": (ANYONE, ANYONE),
     "/api/v1/lineage…": (INGEST, INGEST),
