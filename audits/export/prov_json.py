@@ -65,7 +65,9 @@ class _Document:
     def describe_datasets(self) -> None:
         for each in self.evidence.datasets:
             facts = _own(id=each.id, namespace=each.namespace, name=each.name, layer=each.detail("layer"))
-            facts |= _own(declaredLevel=tuple(sorted({label.level for label in each.labels} - {"none"})), entry=each.entries)
+            facts |= _own(
+                declaredLevel=tuple(sorted({label.level for label in each.labels} - {"none"})), entry=each.entries
+            )
             dataset = self.thing("entity", _id("dataset", each.id), "Dataset", each.name, facts)
             self._attribute(dataset, each.owners + each.stewards)
         for edge in self.evidence.edges:
@@ -120,7 +122,11 @@ class _Document:
     def describe_read(self, read: Read) -> None:
         made, activity = self._version(read.into, read.into_version), self._writer(read.into_version)
         is_told = read.match in ("declared", "pinned", "none")
-        facts = {"basis": read.basis if is_told else "inferred", "versionIs": MATCHES[read.match], "entry": read.entries}
+        facts = {
+            "basis": read.basis if is_told else "inferred",
+            "versionIs": MATCHES[read.match],
+            "entry": read.entries,
+        }
         for version_id in read.versions or (None,):
             used = self._version(read.dataset, version_id)
             if used != made:

@@ -22,23 +22,23 @@ from governance.connectors.sheet.escaping import escaped
 _NAVY, _TEXT = "17365D", "@"
 _FIRST_DAY = datetime(1900, 3, 1)  # noqa: DTZ001  Excel has no time zones, and miscounts the days before this
 _SUMMARY_WIDTHS = (28, 100)
-_TALLEST_ROW = 8
+_TALLEST_ROW, _WIDEST_PAGE = 12, 200
 _ALERTS = {"Severity": {"critical", "high"}, "Result": {"fail", "unexplained", "raised"}}
 _NOTES = {
     "Standing": "The sealed PDF is the report. This workbook is made from its evidence, and any change to it, even "
     "saving it again, no longer matches the export's manifest.",
     "Basis": "Observed: Custody read or computed it. Reported: a producer said so. Declared: a person said so. "
     "Inferred: Custody worked it out, and it may be wrong. An empty cell means that nothing is recorded.",
-    "Numbers": f"Excel keeps {MOST_DIGITS} digits, so ids and longer numbers are text, which SUM skips. None is rounded.",
+    "Numbers": f"Excel keeps {MOST_DIGITS} digits, so ids and longer numbers are text, which SUM skips.",
     "Times": "In UTC, to the second. The CSV files have the fractions.",
-    "Text": "Characters that could hide or reorder text are spelt out, as in [U+202E]. A cell holds "
+    "Text": "Characters that could hide or reorder text are spelt out by their Unicode numbers. A cell holds "
     f"{LONGEST_CELL:,} characters, and says so where it was cut. A table goes on in another sheet after "
     f"{MOST_ROWS:,} rows.",
 }
 _LOOKS: dict[str, dict[str, Any]] = {
     "plain": {},
     "left": {"alignment": Alignment(horizontal="left", vertical="top", wrap_text=True)},
-    "long number": {"alignment": Alignment(horizontal="right", vertical="top")},
+    "number": {"alignment": Alignment(horizontal="right", vertical="top", indent=1)},
     "alert": {"font": Font("Calibri", 11, bold=True, color="9B1C1C")},
     "title": {"font": Font("Calibri", 16, bold=True, color=_NAVY), "alignment": Alignment(vertical="top")},
     "label": {"font": Font("Calibri", 11, bold=True, color="566070")},
@@ -70,7 +70,7 @@ class _Sheet:
         for column, width in enumerate(widths, 1):
             self.sheet.column_dimensions[get_column_letter(column)].width = width
         self.sheet.page_setup.orientation, self.sheet.page_setup.fitToHeight = "landscape", 0
-        self.sheet.sheet_properties.pageSetUpPr.fitToPage = True
+        self.sheet.sheet_properties.pageSetUpPr.fitToPage = sum(widths) <= _WIDEST_PAGE
 
     def add(self, row: Row, looks: Sequence[str], *, link: str = "", tallest: int = _TALLEST_ROW) -> None:
         self._count += 1
@@ -78,16 +78,17 @@ class _Sheet:
         if link:
             del self._cells[0, looks[0], _TEXT]
             cells[0].hyperlink = Hyperlink("", location=f"'{link}'!A1")
-        # Left to itself, a row grows to fit its longest cell, which may be a page of SQL.
-        if max(map(_lines, row, self._widths), default=1) > tallest:
-            self.sheet.row_dimensions[self._count].height = 15 * tallest
+        # Some programs don't fit a row to its text, and others would fit it to a page of SQL.
+        if (lines := max(map(_lines, row, self._widths), default=1)) > 1:
+            self.sheet.row_dimensions[self._count].height = 15 * min(lines, tallest)
         self.sheet.append(cells)
 
     def _cell(self, column: int, value: Cell, look: str) -> Any:
         if value is None or (value == "" and look != "heading"):
             return None
         content, kind, shape = _typed(value)
-        look = "long number" if look == "plain" and kind == "s" and not isinstance(value, str) else look
+        if look == "plain" and not isinstance(value, str):
+            look = "left" if isinstance(value, datetime) else "number"
         # A row is written out at once, so a cell can be used again. Styling a new one takes most of the time.
         if (cell := self._cells.get((column, look, shape))) is None:
             cell = self._cells[column, look, shape] = WriteOnlyCell(self.sheet)
@@ -112,7 +113,7 @@ def _typed(value: Cell) -> tuple[str | datetime, str, str]:
 
 
 def _lines(value: Cell, width: int) -> int:
-    return sum(ceil(len(line) / width) or 1 for line in value.split("\n")) if isinstance(value, str) else 1
+    return sum(ceil(len(line) / (width - 2)) or 1 for line in value.split("\n")) if isinstance(value, str) else 1
 
 
 def _write_summary(sheet: _Sheet, summary: Mapping[str, Sequence[tuple[str, Cell]]], parts: Sequence[Part]) -> None:
@@ -143,6 +144,7 @@ def _write_table(sheet: _Sheet, part: Part) -> None:
     sheet.sheet.freeze_panes, sheet.sheet.print_title_rows = "B2", "1:1"
     sheet.sheet.auto_filter.ref = f"A1:{get_column_letter(len(headings))}{len(part.rows) + 1}"
     sheet.add(headings, ["heading"] * len(headings))
+    sheet.sheet.print_title_cols = "A:A"
     alerts = [_ALERTS.get(each, set()) for each in headings]
     for row in part.rows:
         sheet.add(row, ["alert" if value in words else "plain" for value, words in zip(row, alerts, strict=True)])

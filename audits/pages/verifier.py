@@ -5,8 +5,8 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from audits.export.verifier import FILE_NAME, security_policy, verifier_page
-from governance.admin.base import route
 from governance.access.routes import PUBLIC
+from governance.admin.base import route
 
 
 def download(request: HttpRequest) -> HttpResponse:

@@ -63,7 +63,13 @@ def read_zip(data: bytes) -> tuple[list[Member], str | None]:
         if not name.endswith("/"):
             members.append(Member(name, memoryview(data)[start : start + packed], method, crc, size))
         expected, at = start + packed, at + _CENTRAL.size + name_length + extra + remark
-    is_whole = (expected, at, length, count_here, end + _END.size) == (directory, end, end - directory, count, len(data))
+    is_whole = (expected, at, length, count_here, end + _END.size) == (
+        directory,
+        end,
+        end - directory,
+        count,
+        len(data),
+    )
     if not is_whole or disks or comment:
         irregularities.append(_REPACKED)
     if sum(len(each.packed) for each in members) > len(data):

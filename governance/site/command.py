@@ -41,7 +41,11 @@ COMMANDS = {
     "beat": "run the Celery scheduler",
 }
 
-_BEFORE_DJANGO = {"verify": "audits.verify.command", "verifier": "audits.export.verifier.command", "demo": "audits.demo.command",}
+_BEFORE_DJANGO = {
+    "verify": "audits.verify.command",
+    "verifier": "audits.export.verifier.command",
+    "demo": "audits.demo.command",
+}
 """These need no home, or choose their own. Each module has a `run(arguments) -> int`."""
 
 _FROM_DJANGO = frozenset({"check", "dbshell", "makemigrations", "shell", "showmigrations", "sqlmigrate"})

@@ -16,7 +16,11 @@ class Verdict(NamedTuple):
 
 class Verifier:
     def __init__(self, browser, saved_page):
-        self.page, self.complaints, self._url = browser.new_context(offline=True).new_page(), [], Path(saved_page).as_uri()
+        self.page, self.complaints, self._url = (
+            browser.new_context(offline=True).new_page(),
+            [],
+            Path(saved_page).as_uri(),
+        )
         self.page.on("request", lambda request: request.url == self._url or self.complaints.append(request.url))
         self.page.on("console", lambda message: self.complaints.append(message.text))
         self.page.on("pageerror", lambda error: self.complaints.append(str(error)))

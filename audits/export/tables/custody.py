@@ -64,7 +64,13 @@ def _checks(source: Source) -> Rows:
     standing = set(source.evidence.checks)
     for each in sorted(dict.fromkeys((*source.evidence.checks, *source.evidence.check_log)), key=lambda one: one.time):
         what = each.time, source.name(each.dataset), source.version(each.version), each.name, each.column
-        result = each.result, number(each.expected), number(each.actual), yes(each in standing), yes(each.nearest_in_time)
+        result = (
+            each.result,
+            number(each.expected),
+            number(each.actual),
+            yes(each in standing),
+            yes(each.nearest_in_time),
+        )
         yield *what, *result, each.run_id, each.basis, cited(each.entries)
 
 

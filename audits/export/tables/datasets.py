@@ -31,7 +31,12 @@ def _column_sources(source: Source) -> Rows:
 
 def _hops(source: Source) -> Rows:
     for each in source.evidence.column_hops:
-        ends = source.name(each.source.dataset), each.source.column, source.name(each.target.dataset), each.target.column
+        ends = (
+            source.name(each.source.dataset),
+            each.source.column,
+            source.name(each.target.dataset),
+            each.target.column,
+        )
         yield *ends, each.influence, yes(each.masking), each.how, each.basis, cited(each.entries)
 
 

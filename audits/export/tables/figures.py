@@ -16,8 +16,8 @@ def _reconciliation(source: Source) -> Rows:
         what = step.number, step.label, where, number(step.value.amount), step.unit, step.compared_with
         yield *what, *amounts, step.status, *workings(step.value)
         for each in step.reasons:
-            what = step.number, f"Reason: {each.label}", None, None, step.unit, None
-            yield *what, None, number(each.value.amount), None, None, None, *workings(each.value)
+            reason = step.number, f"Reason: {each.label}", None, None, step.unit, None
+            yield *reason, None, number(each.value.amount), None, None, None, *workings(each.value)
 
 
 def _conclusions(source: Source) -> Rows:

@@ -44,7 +44,6 @@ class Table(NamedTuple):
     rows: Callable[[Source], Rows]
 
 
-
 def number(text: str | None) -> Cell:
     """A number that the evidence holds as text. One that is written in any other way stays as it is."""
     return Decimal(text) if text and _PLAIN_NUMBER.fullmatch(text) else text
