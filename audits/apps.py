@@ -7,5 +7,7 @@ class AuditsConfig(AppConfig):
     name = "audits"
 
     def ready(self) -> None:
+        import_module("audits.handling.acts")
+        import_module("audits.register.forgetting")
         import_module("audits.reports.kinds")
         import_module("audits.handover.kinds")

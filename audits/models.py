@@ -2,7 +2,8 @@
 
 from audits.handover import models as handover
 from audits.overview import models as overview
+from audits.register import models as register
 from audits.reports import models as reports
 from audits.reports import reliance
 
-__all__ = ["handover", "overview", "reliance", "reports"]
+__all__ = ["handover", "overview", "register", "reliance", "reports"]

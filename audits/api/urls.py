@@ -1,8 +1,9 @@
 from django.urls import path
 
-from audits.api import changes, overview, releases, reports
+from audits.api import changes, findings, overview, releases, reports
 
 urlpatterns = [
+    *findings.routes,
     path("api/v1/overview", overview.OverviewView.as_view()),
     path("api/v1/ledger/inspections", overview.InspectionsView.as_view()),
     path("api/v1/changes", changes.ChangesView.as_view()),

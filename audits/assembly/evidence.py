@@ -10,6 +10,8 @@ from audits.assembly.runs import cited, ends_of, reads_of, runs_of, version_ids,
 from audits.evidence.chain import FORMAT, Chain, LedgerState, Parameters, Policy, Reader, Start, Subject, SubjectColumn
 from audits.evidence.conclusions import Evidence
 from audits.findings.judging import judge
+from audits.handling.dossiers import dossiers_at
+from audits.handling.places import beyond_datasets
 from governance import __version__
 from governance.chain.columns import ColumnTrace, upstream_of
 from governance.chain.datasets import Dataset
@@ -39,6 +41,23 @@ def evidence_for(
     full: bool,
     ledger: LedgerState | None = None,
 ) -> Evidence:
+    chain, graph = chain_for(archive, subject, limit=limit, since=since, full=full, ledger=ledger)
+    found = dossiers_at(archive, [*graph.datasets, *(each.key for each in beyond_datasets(subject))])
+    handlings = {
+        (rule, where.id if isinstance(where, Dataset) else None): each.handling for (rule, where), each in found.items()
+    }
+    return judge(chain, handlings)
+
+
+def chain_for(
+    archive: Archive,
+    subject: Dataset | Measure,
+    *,
+    limit: int,
+    since: Instant | None,
+    full: bool,
+    ledger: LedgerState | None = None,
+) -> tuple[Chain, Graph]:
     if isinstance(subject, Measure):
         graph = subject.walk(archive, limit=limit, since=since)
     else:
@@ -82,7 +101,7 @@ def evidence_for(
             second_person=policy.second_person, review_days=policy.review_days, entries=archive.register.policy_entries
         ),
     )
-    return judge(chain)
+    return chain, graph
 
 
 def _about(archive: Archive, subject: Dataset | Measure, graph: Graph, first: Profile, mappings: Mappings) -> About:

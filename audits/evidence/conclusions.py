@@ -1,5 +1,6 @@
 """The chain together with what follows from it: the evidence that a report is made of."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, Literal
@@ -7,6 +8,7 @@ from typing import Any, Literal
 import msgspec
 
 from audits.evidence.chain import Chain
+from audits.evidence.handling import FindingAssignment, FindingResponse, Waiver
 from governance.provenance.values import Entries, Named, Shown
 
 Severity = Literal["critical", "high", "medium", "low"]
@@ -21,6 +23,15 @@ class Finding(Shown, frozen=True, kw_only=True):
     details: tuple[str, ...]
     """The first few cases, in words."""
     entries: Entries
+    status: Literal["open", "waived"] = "open"
+    """It is waived while waivers that are in force cover all of its cases."""
+
+    waived_cases: int = 0
+    waivers: tuple[Waiver, ...] = ()
+    """Those that were approved, in force or not."""
+
+    response: FindingResponse | None = None
+    assignment: FindingAssignment | None = None
 
 
 class RuleResult(Shown, frozen=True, kw_only=True):
@@ -65,6 +76,12 @@ class Evidence(Chain, frozen=True, kw_only=True):
 
     def encode(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+
+
+def tally(evidence: Evidence) -> dict[str, int]:
+    """How many open findings there are of each severity; and how many are `waived`, if any are."""
+    counts = Counter("waived" if each.status == "waived" else each.severity for each in evidence.findings)
+    return {**dict.fromkeys(SEVERITIES, 0), **counts}
 
 
 def cited_entries(document: Any) -> set[int]:

@@ -1,6 +1,6 @@
 """From a chain to its evidence: apply every rule, measure coverage, and abridge."""
 
-from collections import defaultdict
+from collections.abc import Mapping
 from functools import cache
 
 import msgspec
@@ -8,8 +8,9 @@ import msgspec
 from audits.evidence.abridging import abridge
 from audits.evidence.chain import Chain
 from audits.evidence.conclusions import SEVERITIES, Coverage, Evidence, Finding, Fraction, RuleResult
+from audits.findings.cases import Case, Handling, cases_of
 from audits.findings.quality import checkable, checked_versions
-from audits.findings.registry import RULES_VERSION, Gap, Rule, rules
+from audits.findings.registry import RULES_VERSION, Rule, rules
 from audits.findings.unevaluated import UNEVALUATED
 from governance.site.shipped import FIXTURES
 
@@ -27,15 +28,17 @@ def _provisions() -> _Provisions:
     return msgspec.json.decode((FIXTURES / "provisions.json").read_bytes(), type=_Provisions)
 
 
-def judge(chain: Chain) -> Evidence:
+def judge(chain: Chain, handlings: Mapping[tuple[str, str | None], Handling]) -> Evidence:
+    """`handlings` go by rule and dataset."""
     findings: list[Finding] = []
     results: list[RuleResult] = []
     exceptions: set[str] = set()
     for rule in sorted(rules, key=lambda each: (SEVERITIES.index(each.severity), each.name)):
-        gaps = list(rule.find(chain))
-        findings += _findings(rule, gaps)
-        results.append(_result(rule, chain, bool(gaps)))
-        exceptions.update(version for gap in gaps for version in gap.versions)
+        raised = cases_of(rule, chain)
+        for dataset, cases in raised.items():
+            findings.append(_finding(rule, dataset, cases, handlings.get((rule.name, dataset), Handling())))
+            exceptions.update(version for case in cases for version in case.gap.versions)
+        results.append(_result(rule, chain, bool(raised)))
     results += [
         RuleResult(rule=name, title=title, status=status, reason=reason, advice=None, relates_to=())
         for name, title, status, reason in UNEVALUATED
@@ -54,22 +57,24 @@ def judge(chain: Chain) -> Evidence:
     )
 
 
-def _findings(rule: Rule, gaps: list[Gap]) -> list[Finding]:
-    """One for each dataset, as severe as its worst gap."""
-    by_dataset: dict[str | None, list[Gap]] = defaultdict(list)
-    for gap in sorted(gaps, key=lambda each: SEVERITIES.index(each.severity or rule.severity)):
-        by_dataset[gap.dataset].append(gap)
-    return [
-        Finding(
-            rule=rule.name,
-            severity=group[0].severity or rule.severity,
-            dataset=dataset,
-            count=len(group),
-            details=tuple(gap.detail for gap in group[:MOST_DETAILS] if gap.detail),
-            entries=tuple(sorted({entry for gap in group for entry in gap.entries})),
-        )
-        for dataset, group in by_dataset.items()
-    ]
+def _finding(rule: Rule, dataset: str | None, cases: list[Case], handling: Handling) -> Finding:
+    """It is as severe as its worst case. The cases that aren't waived are told first."""
+    waived = {each.key for each in cases if handling.waived_until(each.key)} if handling.grants else set()
+    told = sorted(cases, key=lambda each: each.key in waived)[:MOST_DETAILS]
+    waivers = (each.applied_to(case.key for case in cases) for each in handling.grants if each.waiver.approved)
+    return Finding(
+        rule=rule.name,
+        severity=cases[0].severity,
+        dataset=dataset,
+        count=len(cases),
+        details=tuple(each.gap.detail for each in told if each.gap.detail),
+        entries=tuple(sorted({entry for each in cases for entry in each.gap.entries})),
+        status="waived" if len(waived) == len(cases) else "open",
+        waived_cases=len(waived),
+        waivers=tuple(each for each in waivers if each.cases),
+        response=handling.response,
+        assignment=handling.assignment,
+    )
 
 
 def _result(rule: Rule, chain: Chain, raised: bool) -> RuleResult:

@@ -58,7 +58,9 @@ def inferred_input(chain: Chain) -> Iterator[Gap]:
     lookup, figure = Lookup(chain), chain.subject.figure
     for pin in _pins(chain):
         if figure and pin.status != "pinned" and pin.dataset in lookup.datasets:
-            yield Gap(pin.dataset, "The figure pins no version of it that is on record.", figure.entries)
+            yield Gap(
+                pin.dataset, "The figure pins no version of it that is on record.", figure.entries, mark=figure.id
+            )
     for read in chain.reads:
         reader = f"{quoted(lookup.name(read.into))} at {when(read.time)}"
         if read.declared_version and read.match == "time":

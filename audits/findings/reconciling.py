@@ -24,13 +24,13 @@ def _doubt(chain: Chain) -> str | None:
     doubt=_doubt,
 )
 def unreconciled(chain: Chain) -> Iterator[Gap]:
-    if (found := chain.reconciliation) is None:
+    if (found := chain.reconciliation) is None or (figure := chain.subject.figure) is None:
         return
     for step in found.steps:
         if step.status == "unexplained" and step.compared_with:
             values = (found.steps[step.compared_with - 1].value, step.value, *(each.value for each in step.reasons))
             entries = {*found.entries, *(entry for each in values for entry in each.entries)}
-            yield Gap(step.dataset, sentence(f"{step_name(step)}: {gap(step)}."), entries)
+            yield Gap(step.dataset, sentence(f"{step_name(step)}: {gap(step)}."), entries, mark=figure.id)
 
 
 def changed_results(chain: Chain) -> Iterator[Gap]:

@@ -54,7 +54,8 @@ def conflicting_evidence(chain: Chain) -> Iterator[Gap]:
     advice="Read the cited entries for the cause. Have the producer send again what was refused or incomplete.",
 )
 def missing_evidence(chain: Chain) -> Iterator[Gap]:
-    yield from (Gap(hole.dataset, _HOLES[hole.kind], hole.entries) for hole in chain.holes)
+    for hole in chain.holes:
+        yield Gap(hole.dataset, _HOLES[hole.kind], hole.entries, mark=" ".join(map(str, hole.entries)))
     lookup = Lookup(chain)
     for version in chain.versions:
         if (run := lookup.writer(version)) and run.extraction_error:

@@ -15,6 +15,9 @@ class Gap(NamedTuple):
     severity: Severity | None = None
     """Where it is less than the rule's."""
 
+    mark: str = ""
+    """What tells it from another case, where its detail doesn't."""
+
 
 class Rule(NamedTuple):
     name: str

@@ -38,6 +38,51 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Evaluator",
+            fields=[
+                ("id", models.SmallIntegerField(primary_key=True, serialize=False)),
+                ("leased_until", models.DateTimeField()),
+                ("listed", models.CharField(max_length=100)),
+            ],
+            options={
+                "db_table": "register_evaluator",
+            },
+        ),
+        migrations.CreateModel(
+            name="Finding",
+            fields=[
+                ("id", models.CharField(max_length=48, primary_key=True, serialize=False)),
+                ("exact", models.BinaryField(help_text="A `Place` as JSON.")),
+                ("scope", models.CharField(max_length=10)),
+                (
+                    "target",
+                    models.CharField(
+                        db_index=True, help_text="The id of the dataset, metric or figure.", max_length=32
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("namespace", models.TextField()),
+                ("rule", models.CharField(max_length=40)),
+                ("key", models.CharField(db_index=True, help_text="That of its place.", max_length=64)),
+                ("rank", models.SmallIntegerField(default=0, help_text="Its severity's place in `SEVERITIES`.")),
+                (
+                    "is_raised",
+                    models.BooleanField(help_text="Null where no subject that raised it is still watched.", null=True),
+                ),
+                ("first_raised", models.DateTimeField()),
+                (
+                    "waived_until",
+                    models.DateTimeField(help_text="When the first of its cases loses its waiver.", null=True),
+                ),
+                ("is_waiting", models.BooleanField(default=False, help_text="A waiver has been asked for.")),
+                ("assignee", models.CharField(blank=True, max_length=32)),
+                ("due", models.DateField(null=True)),
+            ],
+            options={
+                "db_table": "register_finding",
+            },
+        ),
+        migrations.CreateModel(
             name="Schedule",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -48,6 +93,30 @@ class Migration(migrations.Migration):
             ],
             options={
                 "db_table": "audit_schedule",
+            },
+        ),
+        migrations.CreateModel(
+            name="Subject",
+            fields=[
+                ("id", models.CharField(max_length=48, primary_key=True, serialize=False)),
+                ("exact", models.BinaryField(help_text="A `Place` as JSON.")),
+                ("scope", models.CharField(max_length=10)),
+                (
+                    "target",
+                    models.CharField(
+                        db_index=True, help_text="The id of the dataset, metric or figure.", max_length=32
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("namespace", models.TextField()),
+                ("tried_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(help_text="Why the last try gave nothing.")),
+                ("evaluated_at", models.DateTimeField(null=True)),
+                ("ledger_size", models.BigIntegerField(default=0, help_text="At the last try.")),
+                ("datasets", models.TextField(help_text="The ids of those in its chain, each between spaces.")),
+            ],
+            options={
+                "db_table": "register_subject",
             },
         ),
         migrations.CreateModel(
@@ -325,6 +394,39 @@ class Migration(migrations.Migration):
             options={
                 "db_table": "audit_sign_off",
                 "ordering": ["entry"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Sighting",
+            fields=[
+                ("id", models.CharField(max_length=100, primary_key=True, serialize=False)),
+                ("rank", models.SmallIntegerField()),
+                ("exact", models.BinaryField(help_text="Its cases as JSON.")),
+                (
+                    "raised_at",
+                    models.DateTimeField(
+                        db_index=True, help_text="When it became new: first raised, again, or graver."
+                    ),
+                ),
+                ("cleared_at", models.DateTimeField(null=True)),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="sightings",
+                        to="audits.finding",
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="sightings", to="audits.subject"
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "register_sighting",
             },
         ),
         migrations.CreateModel(

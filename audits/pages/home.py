@@ -12,6 +12,7 @@ from audits.overview.inspections import request_inspection
 from audits.overview.summary import overview
 from audits.pages.base import page
 from audits.pages.checklist import checklist
+from audits.pages.findings import listing as findings
 from audits.reports.requests import question_of, visible_to
 from governance.access.permissions import Permission
 from governance.access.routes import PUBLIC, Rule
@@ -30,10 +31,11 @@ def _recent_reports(request: HttpRequest) -> dict[str, Any]:
     return {"reports": [(each, question_of(each)) for each in latest]}
 
 
-TASKS: tuple[Callable[[HttpRequest], list[Item]], ...] = (attention,)
+TASKS: tuple[Callable[[HttpRequest], list[Item]], ...] = (findings.tasks, attention)
 """Each counts what waits for the signed-in user."""
 
 PANELS: tuple[tuple[str, Permission, Panel | None], ...] = (
+    ("findings", Permission.READ, findings.panel),
     ("coverage", Permission.READ, None),
     ("reports", Permission.FETCH_REPORT, _recent_reports),
     ("producers", Permission.READ, None),

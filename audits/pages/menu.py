@@ -11,6 +11,7 @@ from governance.admin.gate import may
 _ITEMS = (
     ("Home", "site:home"),
     ("Search", "site:search"),
+    ("Findings", "site:findings"),
     ("Reports", "site:reports"),
     ("Admin", "admin:index"),
 )

@@ -1,6 +1,5 @@
 """Making one report: evidence, pages, seal, and a single issue."""
 
-from collections import Counter
 from hashlib import sha256
 
 import msgspec
@@ -11,7 +10,7 @@ from django.utils import timezone
 from audits.assembly.evidence import evidence_for
 from audits.assembly.proofs import prove
 from audits.evidence import attachments
-from audits.evidence.conclusions import SEVERITIES, Evidence, cited_entries
+from audits.evidence.conclusions import Evidence, cited_entries, tally
 from audits.reports.drafts import described, require_unredacted, signatures_of, signed_evidence
 from audits.reports.files import clear_away, store
 from audits.reports.kinds import ISSUED, Issued
@@ -48,8 +47,7 @@ def make(report: Report) -> None:
         evidence = _gathered(report, question)
         encoded = evidence.encode()
     content = _pdf(report, question, evidence, encoded) if report.format == Report.Format.PDF else encoded
-    counts = Counter(each.severity for each in evidence.findings)
-    report.findings = {severity: counts[severity] for severity in SEVERITIES}
+    report.findings = tally(evidence)
     report.evidence_sha256 = sha256(encoded).hexdigest()
     if report.is_drafting:
         _keep_draft(report, content, encoded, size_before)

@@ -12,6 +12,7 @@ app = Celery(
     include=[
         "governance.tasks",
         "governance.reconciling.tasks",
+        "audits.register.tasks",
         "audits.reports.tasks",
         "audits.handover.exports",
         "audits.overview.inspections",

@@ -158,6 +158,7 @@ CELERY_BEAT_SCHEDULE = {
         "governance.refresh",
         "governance.sync",
         "governance.sweep_computations",
+        "audits.evaluate_findings",
         "audits.sweep_reports",
         "audits.sweep_exports",
         "audits.fire_schedules",

@@ -40,7 +40,9 @@ class Command(SubjectCommand):
         parser.add_argument(
             "--with-payloads", action="store_true", help="attach the cited events too, with their SQL and stack traces"
         )
-        parser.add_argument("--fail-on", choices=SEVERITIES, help="exit 1 if a finding is at least this severe")
+        parser.add_argument(
+            "--fail-on", choices=SEVERITIES, help="exit 1 if a finding that isn't waived is this severe or worse"
+        )
         parser.add_argument("--purpose", help="why the report is asked for; printed on page one")
         parser.add_argument(
             "--supersedes", type=UUID, metavar="REPORT_ID", help="the earlier report that this replaces"
@@ -71,7 +73,7 @@ class Command(SubjectCommand):
         with _opened(actor, report, output) as source, writing_whole(output) as target:
             shutil.copyfileobj(source, target)
         counts: dict[str, int] = report.findings or {}
-        listed = ", ".join(f"{counts[each]:,} {each}" for each in SEVERITIES if counts[each])
+        listed = ", ".join(f"{counts[each]:,} {each}" for each in (*SEVERITIES, "waived") if counts.get(each))
         findings = counted(sum(counts.values()), "finding") + f" ({listed})" * bool(listed)
         self.stdout.write(f"Wrote {output}: report {report.id}, ledger size {cut.ledger_size}, {findings}.")
         if fail_on and any(counts[each] for each in SEVERITIES[: SEVERITIES.index(fail_on) + 1]):

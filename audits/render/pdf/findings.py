@@ -1,21 +1,21 @@
 """The findings. A rule that is raised on many datasets prints once."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from reportlab.platypus import CondPageBreak, Flowable
 
-from audits.evidence.conclusions import Evidence, Finding, RuleResult, Severity
-from audits.render.pdf.sheet import Anchor, Cell, Sheet, entries
-from audits.render.pdf.text import CELL, NOTE, RED, SUBHEADING, Line
+from audits.evidence.conclusions import SEVERITIES, Evidence, Finding, RuleResult, Severity
+from audits.evidence.handling import Waiver
+from audits.evidence.lookup import when
+from audits.findings.cases import scope_of
+from audits.render.pdf.sheet import Anchor, Cell, Sheet, entries, short
+from audits.render.pdf.text import ALERT, CELL, NOTE, RED, STRONG, SUBHEADING, Line
 
 _MOST_DATASETS = 25
 _MOST_DETAILS = 3
-_OF_NO_DATASET = {
-    **dict.fromkeys(("no-owner", "column-gap", "schema-drift"), "The metric"),
-    **dict.fromkeys(("unreconciled", "conflicting-evidence"), "The figure"),
-}
 
 
 class Group(NamedTuple):
@@ -23,15 +23,27 @@ class Group(NamedTuple):
     severity: Severity
     rule: RuleResult
     findings: list[Finding]
+    is_waived: bool
 
 
 def grouped(evidence: Evidence) -> list[Group]:
+    """Of one rule and severity, the waived findings are a group of their own, after the open ones."""
+
+    def order(each: Finding) -> tuple[int, str, bool]:
+        return SEVERITIES.index(each.severity), each.rule, each.status == "waived"
+
     rules = {each.rule: each for each in evidence.rules}
-    groups = groupby(evidence.findings, lambda each: (each.severity, each.rule))
+    groups = groupby(sorted(evidence.findings, key=order), order)
     return [
-        Group(f"F{number}", severity, rules[rule], list(findings))
-        for number, ((severity, rule), findings) in enumerate(groups, 1)
+        Group(f"F{number}", SEVERITIES[rank], rules[rule], list(findings), is_waived)
+        for number, ((rank, rule, is_waived), findings) in enumerate(groups, 1)
     ]
+
+
+def waived_counts(evidence: Evidence) -> str:
+    counts = Counter(each.severity for each in evidence.findings if each.status == "waived")
+    listed = ", ".join(f"{counts[each]:,} {each}" for each in SEVERITIES if counts[each])
+    return f"Also {counts.total():,} waived: {listed}"
 
 
 def findings_section(sheet: Sheet) -> Iterator[Flowable]:
@@ -41,18 +53,27 @@ def findings_section(sheet: Sheet) -> Iterator[Flowable]:
     yield sheet.paragraph(
         "A finding is a gap in custody, not a legal verdict. The entries are the places in the ledger that it rests on."
     )
+    if any(each.waivers for each in sheet.evidence.findings):
+        yield sheet.paragraph(
+            "A waiver is the organisation's own decision to accept a gap for a time. The gap remains."
+        )
     for group in grouped(sheet.evidence):
         look = SUBHEADING._replace(colour=RED) if group.severity in ("critical", "high") else SUBHEADING
         yield CondPageBreak(110)
         yield Anchor(group.number)
         yield sheet.text(
-            Line(f"{group.number}  {group.severity.capitalize()}: {group.rule.title}", look), before=5, after=2
+            Line(
+                f"{group.number}  {group.severity.capitalize()}{', waived' * group.is_waived}: {group.rule.title}", look
+            ),
+            before=5,
+            after=2,
         )
         basis = f"Rule {group.rule.rule}. Relates to {'; '.join(group.rule.relates_to)}."
         yield sheet.text([Line(f"What to do: {group.rule.advice}", CELL), Line(basis, NOTE)], after=4)
         shown = sorted(group.findings, key=lambda each: sheet.name(each.dataset) if each.dataset else "")
-        shown = shown if sheet.evidence.parameters.full else shown[:_MOST_DATASETS]
-        rows = [_row(sheet, each) for each in shown]
+        if not sheet.evidence.parameters.full:
+            shown[_MOST_DATASETS:] = (each for each in shown[_MOST_DATASETS:] if each.waivers or each.response)
+        rows = [row for each in shown for row in (_row(sheet, each), *_handling(each))]
         if left := len(group.findings) - len(shown):
             rows.append([Line(f"and {left:,} more datasets", NOTE), Line("evidence.json lists them all.", NOTE), None])
         yield from sheet.table({"Dataset": 31, "Evidence": 56, "Entries": 13}, rows)
@@ -62,5 +83,40 @@ def _row(sheet: Sheet, finding: Finding) -> list[Cell]:
     details: list[Line | str] = list(finding.details[:_MOST_DETAILS])
     if details and finding.count > len(details):
         details.append(Line(f"and {finding.count - len(details):,} more cases", NOTE))
-    where = sheet.name(finding.dataset) if finding.dataset else _OF_NO_DATASET.get(finding.rule, "The ledger")
+    where = sheet.name(finding.dataset) if finding.dataset else f"The {scope_of(finding.rule, None)}"
     return [where, details or "None is recorded.", Line(entries(finding.entries), NOTE)]
+
+
+def _handling(finding: Finding) -> Iterator[list[Cell]]:
+    """The rows beneath a finding's own."""
+    for waiver in finding.waivers:
+        yield [None, list(_waiver(finding, waiver)), Line(entries(waiver.entries), NOTE)]
+    if response := finding.response:
+        by = f"By {short(response.by)}, as {response.capacity}, at {when(response.time)}."
+        lines = [Line("Response", STRONG), *_quoted(response.text), Line(by, NOTE)]
+        yield [None, lines, Line(entries(response.entries), NOTE)]
+    if assigned := finding.assignment:
+        parts = (assigned.name and f"Assigned to {short(assigned.name)}.", assigned.due and f"Due by {assigned.due}.")
+        yield [None, " ".join(part for part in parts if part), Line(entries(assigned.entries), NOTE)]
+
+
+def _waiver(finding: Finding, waiver: Waiver) -> Iterator[Line]:
+    state = {
+        "in force": f"Waived until {when(waiver.until)}",
+        "approved later": f"Waiver approved only after the time reported on, to last until {when(waiver.until)}",
+        "lapsed": f"Waiver lapsed at {when(waiver.until)}",
+    }.get(waiver.status, "Waiver revoked")
+    share = f", for {waiver.cases:,} of the {finding.count:,} cases" * (waiver.cases < finding.count)
+    yield Line(state + share + ", with any case that arose after it was asked for" * waiver.later_cases, STRONG)
+    yield from _quoted(waiver.asked.reason)
+    yield Line(f"Asked for by {short(waiver.asked.by)} at {when(waiver.asked.time)}.", NOTE)
+    for verb, step, look in (("Approved", waiver.approved, NOTE), ("Revoked", waiver.ended, ALERT)):
+        if step:
+            yield Line(f"{verb} by {short(step.by)} at {when(step.time)}.", look)
+            yield from _quoted(step.reason)
+
+
+def _quoted(text: str) -> Iterator[Line]:
+    """As one paragraph, so that no line of it can pass for the report's own."""
+    if text:
+        yield Line(f"“{' '.join(text.split())}”")

@@ -1,15 +1,14 @@
 """Page one: all that a reader who is short of time needs."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from reportlab.platypus import Flowable, Spacer, Table
 
-from audits.evidence.conclusions import SEVERITIES, Fraction
+from audits.evidence.conclusions import SEVERITIES, Fraction, tally
 from audits.evidence.lookup import when
 from audits.render import metric_story, narrative
 from audits.render.pdf import metrics, reconciliation, sign_offs
-from audits.render.pdf.findings import grouped
+from audits.render.pdf.findings import grouped, waived_counts
 from audits.render.pdf.sheet import Cell, Sheet, short
 from audits.render.pdf.text import (
     ALERT,
@@ -133,12 +132,14 @@ def _results(sheet: Sheet) -> Table:
         "columns traced": coverage.columns_traced,
     }
     covered = [Line("COVERAGE", LABEL), *(Line(_fraction(*each), BODY) for each in fractions.items())]
-    counts = Counter(each.severity for each in evidence.findings)
+    counts = tally(evidence)
+    waived = counts.get("waived", 0)
     unevaluated = sum(each.status == "not evaluated" for each in evidence.rules)
     findings = [
         Line("FINDINGS", LABEL),
-        Line(counted(len(evidence.findings), "finding"), FIGURE),
+        Line(counted(len(evidence.findings) - waived, "open finding" if waived else "finding"), FIGURE),
         Line(", ".join(f"{counts[each]:,} {each}" for each in SEVERITIES), CELL),
+        *([Line(waived_counts(evidence), STRONG, "findings")] if waived else []),
         Line(f"{unevaluated} of {len(evidence.rules)} rules were not evaluated.", NOTE, "method"),
     ]
     table = Table([[sheet.text(each) for each in (integrity, covered, findings)]], [sheet.width / 3] * 3)
@@ -159,7 +160,7 @@ def _worst(sheet: Sheet) -> Iterator[Flowable]:
     rows: list[tuple[str, Cell]] = []
     for group in groups:
         where = narrative.listed([sheet.name(each.dataset) for each in group.findings if each.dataset], 2)
-        text = group.rule.title + f": {where}" * bool(where)
+        text = "Waived. " * group.is_waived + group.rule.title + f": {where}" * bool(where)
         rows.append((f"{group.number}  {group.severity.capitalize()}", Line(text, LINK, group.number)))
     yield sheet.facts(rows)
 

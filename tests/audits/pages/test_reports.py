@@ -1,4 +1,3 @@
-
 from audits.reports.models import Report
 from audits.reports.tasks import see_through
 from tests.support.events import run
