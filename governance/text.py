@@ -4,6 +4,7 @@ import difflib
 import unicodedata
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from urllib.parse import urlsplit
 
 _HIDDEN = frozenset({"Cc", "Cf", "Cs", "Co", "Cn", "Zl", "Zp"})
 
@@ -51,3 +52,17 @@ def nearest(wanted: str, known: Iterable[str]) -> list[str]:
     wanted, by_folded = wanted.casefold()[:200], {each.casefold(): each for each in sorted(known)}
     near = [*difflib.get_close_matches(wanted, by_folded), *(each for each in by_folded if wanted and wanted in each)]
     return [by_folded[each] for each in dict.fromkeys(near)][:3]
+
+
+def is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return (
+            parts.scheme in ("http", "https")
+            and bool(parts.hostname)
+            and parts.port != 0
+            and url.isprintable()
+            and " " not in url
+        )
+    except ValueError:
+        return False

@@ -70,6 +70,15 @@ class Signature(Shown, frozen=True, kw_only=True):
     """It is later than the report's checkpoint, so only the seal vouches for it here."""
 
 
+class Sealing(Shown, frozen=True, kw_only=True):
+    holder: str | None = None
+    """Named in the organisation's own certificate. None for the one that Custody made."""
+    issuer: str | None = None
+    """None where the certificate is its own issuer."""
+    stamped_by: str | None = None
+    """The time-stamp authority's host."""
+
+
 class Issue(Shown, frozen=True, kw_only=True):
     """What lies outside the evidence, because it differs between two reports of one cut."""
 
@@ -88,3 +97,4 @@ class Issue(Shown, frozen=True, kw_only=True):
     recipient: str | None = None
     sign_offs: tuple[Signature, ...] = ()
     draft: bool = False
+    sealing: Sealing = Sealing()

@@ -24,11 +24,7 @@ from governance.errors import RefusalError
 from governance.instants import stamp
 from governance.jobs.leases import held
 from governance.ledger.append import Actor, ledger_lock
-from governance.ledger.format.keys import certificate_fingerprint
 from governance.ledger.format.note import PublicKey
-from governance.ledger.keyring import keyring_for
-from governance.ledger.keys import public_keys
-from governance.ledger.models import Head
 from governance.ledger.projector import read_facts
 from governance.ledger.record import record
 from governance.ledger.storage import ledger_size
@@ -135,7 +131,8 @@ def _record_issue(report: Report, question: Question, evidence: Evidence, digest
 
 def _pdf(report: Report, question: Question, evidence: Evidence, encoded: bytes) -> bytes:
     from audits.render.pdf.document import Style, render
-    from audits.render.pdf.packaging import attach, seal
+    from audits.render.pdf.packaging import attach
+    from audits.reports.sealing import Sealer
 
     _reach(report, Report.Step.PROVING)
     earlier = Report.objects.issued()
@@ -147,7 +144,7 @@ def _pdf(report: Report, question: Question, evidence: Evidence, encoded: bytes)
         {size for (size,) in sizes[:EARLIER_REPORTS]},
         payloads_of=encoded if question.with_payloads else None,
     )
-    certificate = public_keys().seal_certificates[-1]
+    sealer = Sealer()
     issue = attachments.Issue(
         format="custody-issue/1",
         report_id=str(report.id),
@@ -158,7 +155,8 @@ def _pdf(report: Report, question: Question, evidence: Evidence, encoded: bytes)
         supersedes=str(question.supersedes) if question.supersedes else None,
         evidence_sha256=sha256(encoded).hexdigest(),
         ledger_key_fingerprint=PublicKey.parse(proven.proofs.ledger_key).fingerprint,
-        seal_certificate_sha256=certificate_fingerprint(certificate),
+        seal_certificate_sha256=sealer.fingerprint,
+        sealing=sealer.described,
         entries_proved=len(cited),
         with_payloads=question.with_payloads,
         recipient=question.recipient,
@@ -180,4 +178,4 @@ def _pdf(report: Report, question: Question, evidence: Evidence, encoded: bytes)
     if report.is_drafting:
         return attach(pages, files, issue)
     _reach(report, Report.Step.SEALING)
-    return seal(attach(pages, files, issue), keyring_for(Head.objects.get()).seal_key_pem, certificate)
+    return sealer.seal(attach(pages, files, issue))

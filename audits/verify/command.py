@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
+from asn1crypto import x509
+from cryptography.hazmat.primitives.serialization import Encoding
+from cryptography.x509 import InvalidVersion, load_pem_x509_certificates
 
 from audits.verify.contents import Gist
 from governance.errors import RefusalError, UsageError
@@ -38,6 +41,12 @@ def run(arguments: Sequence[str]) -> int:
         "--proof", type=Path, metavar="FILE", help="with --previous: the output of `custody ledger prove`"
     )
     parser.add_argument("--replay", action="store_true", help="work the evidence out again from the attached entries")
+    parser.add_argument(
+        "--authority",
+        type=Path,
+        metavar="FILE",
+        help="the root certificates, in PEM, of time-stamp authorities that you trust",
+    )
     options = parser.parse_args(arguments)
     if options.proof and not options.previous:
         parser.error("--proof needs --previous")
@@ -50,6 +59,7 @@ def run(arguments: Sequence[str]) -> int:
         previous=_read_previous(options.previous) if options.previous else None,
         proof=_read_proof(options.proof) if options.proof else None,
         replay=options.replay,
+        authorities=_read_authorities(options.authority) if options.authority else (),
     )
     verification, unchecked = Verification(document, pinned, asked), []
     for step in verification.steps():
@@ -71,6 +81,14 @@ def run(arguments: Sequence[str]) -> int:
 
 def _read_previous(path: Path) -> bytes | Note:
     return content if (content := _read_report(path)).startswith(b"%PDF-") else read_checkpoint(path)
+
+
+def _read_authorities(path: Path) -> tuple[x509.Certificate, ...]:
+    try:
+        found = load_pem_x509_certificates(read_small_text(path).encode())
+    except (ValueError, InvalidVersion):
+        raise UsageError(f"{path} holds no certificates in PEM.") from None
+    return tuple(x509.Certificate.load(each.public_bytes(Encoding.DER)) for each in found)
 
 
 def _read_proof(path: Path) -> ConsistencyFile:

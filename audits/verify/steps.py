@@ -4,14 +4,18 @@ from collections.abc import Callable, Iterator
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from asn1crypto import x509
+
 from audits.evidence import attachments
 from audits.evidence.attachments import Payload, Proofs
 from audits.evidence.conclusions import cited_entries
+from audits.evidence.lookup import when
 from audits.verify.contents import Contents, Gist
 from audits.verify.growth import Signed, check_growth
 from audits.verify.outcome import FailureError, Step, UncheckedError
 from audits.verify.replaying import check_replay
-from audits.verify.seal import sealed_by
+from audits.verify.seal import read_seal
+from audits.verify.stamps import Stamp
 from governance.ledger.format import tree
 from governance.ledger.format.checkpoint import Checkpoint
 from governance.ledger.format.consistency import ConsistencyFile
@@ -28,6 +32,8 @@ class Asked(NamedTuple):
     """An earlier report, or a signed checkpoint."""
     proof: ConsistencyFile | None = None
     replay: bool = False
+    authorities: tuple[x509.Certificate, ...] = ()
+    """To one of which the time stamp must lead."""
 
 
 class Verification:
@@ -56,12 +62,30 @@ class Verification:
 
     def _seal(self) -> str:
         """Step 1: the seal is intact, covers the entire file, and is the pinned signer's."""
-        signer = sha256(sealed_by(self._document)).hexdigest()
+        seal = read_seal(self._document, self._asked.authorities)
+        signer = sha256(seal.certificate).hexdigest()
         if self._pinned is None:
-            return f"It is intact and covers the entire file. Its certificate, not checked, has the SHA-256 {signer}."
-        if signer not in map(certificate_fingerprint, self._pinned.seal_certificates):
-            raise FailureError(f"It was sealed by another signer, whose certificate has the SHA-256 {signer}.")
-        return "It is intact, covers the entire file, and is the pinned signer's."
+            said = f"It is intact and covers the entire file. Its certificate, not checked, has the SHA-256 {signer}."
+        elif signer in map(certificate_fingerprint, self._pinned.seal_certificates):
+            said = "It is intact, covers the entire file, and is the pinned signer's."
+        else:
+            raise FailureError(
+                f"It was sealed by another signer, whose certificate has the SHA-256 {signer}. "
+                "If the issuer has a new certificate, get its key file again."
+            )
+        return f"{said} {self._stamped(seal.stamp, said)}".strip()
+
+    def _stamped(self, stamp: Stamp | None, so_far: str) -> str:
+        if stamp is None:
+            if self._asked.authorities:
+                raise UncheckedError(f"{so_far} But it has no time stamp to check against --authority.")
+            return ""
+        shows = f"A time stamp in the name of {stamp.authority} says that the seal existed by {when(stamp.time)}"
+        if not self._asked.authorities:
+            return f"{shows}; that authority was not checked (--authority)."
+        if not stamp.is_trusted:
+            raise UncheckedError(f"{so_far} {shows}, but it doesn't lead to a certificate given as --authority.")
+        return f"{shows}, and it leads to the pinned authority. Revocation was not checked."
 
     def _checkpoint(self) -> str:
         """Step 2: the checkpoint is signed by the pinned ledger key, or by a successor that it signed for."""

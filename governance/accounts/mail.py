@@ -6,12 +6,12 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from django.conf import settings
-from django.core.mail import EmailMessage, get_connection
 from django.db import connection
 from django.db.models import Q
 from django.template.loader import render_to_string
 from django.utils import timezone
 
+from governance import sending
 from governance.access.models import User
 from governance.accounts.links import Issued, issue_link, new_link
 from governance.ledger.append import Actor, ledger_lock
@@ -19,8 +19,6 @@ from governance.ledger.append import Actor, ledger_lock
 RESET_FOR = timedelta(hours=1)
 RESET_PAUSE = timedelta(minutes=5)
 """Anyone can ask for a reset, so this is what keeps a mailbox from being flooded."""
-
-_TIMEOUT_SECONDS = 10
 
 log = logging.getLogger(__name__)
 
@@ -70,21 +68,9 @@ def _send(user: User, link: Issued) -> str | None:
 
 def send_mail(address: str, subject: str, body: str) -> str | None:
     """What went wrong, if anything did. A mail server must be set."""
-    server = settings.CUSTODY_MAIL
-    assert server  # noqa: S101
-    smtp = get_connection(
-        "django.core.mail.backends.smtp.EmailBackend",
-        host=server.host,
-        port=server.port,
-        username=server.username,
-        password=server.password,
-        use_tls=server.scheme == "smtp+tls",
-        use_ssl=server.scheme == "smtp+ssl",
-        timeout=_TIMEOUT_SECONDS,
-    )
     try:
-        EmailMessage(subject, body, server.sender, [address], connection=smtp).send()
-    except (OSError, ValueError) as error:
-        log.warning("Mail through %s failed: %s", server.host, error)
-        return f"The mail could not be sent: {error}"
+        sending.send_mail(address, subject, body)
+    except sending.SendingError as error:
+        log.warning("%s", error)
+        return str(error)
     return None

@@ -12,6 +12,7 @@ from governance.ledger.append import Actor, Draft, append, ledger_lock
 from governance.ledger.format.keys import Genesis, KeyFile, Rotation
 from governance.ledger.format.leaf import split_payload
 from governance.ledger.format.note import Note, PublicKey
+from governance.ledger.format.tree import hash_leaf
 from governance.ledger.kinds import PROJECTION_VERSION, has_no_facts
 from governance.ledger.models import Cursor, Entry, Head
 from governance.ledger.record import record
@@ -19,7 +20,13 @@ from governance.ledger.storage import DamagedEntryError, StoredEntry, entries_of
 
 CREATED = has_no_facts("ledger.created")
 KEY_ROTATED = has_no_facts("ledger.key-rotated")
+SEAL_ADOPTED = has_no_facts("ledger.seal-adopted")
 SYSTEM = Actor("custody", "system")
+
+
+class SealAdopted(msgspec.Struct):
+    certificate: str
+    chain: tuple[str, ...]
 
 
 def create_ledger() -> bool:
@@ -63,9 +70,16 @@ def rotation_notes() -> list[str]:
 
 
 def public_keys() -> KeyFile:
-    return KeyFile.at_genesis(msgspec.json.decode(_body(first_entry()), type=Genesis)).after(
-        map(Rotation.read, rotation_notes())
-    )
+    keys = KeyFile.at_genesis(msgspec.json.decode(_body(first_entry()), type=Genesis))
+    seals = (*keys.seal_certificates, *map(_adopted, entries_of_kind(SEAL_ADOPTED)))
+    return msgspec.structs.replace(keys, seal_certificates=seals).after(map(Rotation.read, rotation_notes()))
+
+
+def _adopted(entry: StoredEntry) -> str:
+    """No signature vouches for it, so whoever can only write to the database must not be able to add one."""
+    if keyring.keyring_for(Head.objects.get()).tag(hash_leaf(entry.leaf.encode()), entry.repeat_digest) != entry.tag:
+        raise DamagedEntryError(entry.position, "was changed, or written without this ledger's keys")
+    return msgspec.json.decode(_body(entry), type=SealAdopted).certificate
 
 
 def _body(entry: StoredEntry) -> bytes:

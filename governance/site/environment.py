@@ -11,6 +11,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from governance.errors import UsageError
+from governance.text import is_web_address
 
 SQLITE_PRAGMAS = (
     "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
@@ -76,6 +77,18 @@ def address(name: str) -> str:
     if not (match := _ORIGIN.fullmatch(value.lower())):
         raise UsageError(f"{name} must be an address with no path, such as https://custody.example.com, not {value!r}.")
     return match[1].removesuffix(":443" if match[1].startswith("https:") else ":80")
+
+
+def web_address(name: str) -> str:
+    if (value := text(name)) and not is_web_address(value):
+        raise UsageError(f"{name} must be an address that starts with https:// or http://.")
+    return value
+
+
+def seal_files(certificate: str, key: str) -> list[Path]:
+    if text(key) and not text(certificate):
+        raise UsageError(f"{key} needs {certificate}.")
+    return [folder(name, "") for name in (certificate, key) if text(name)]
 
 
 def host_of(origin: str) -> str:

@@ -14,6 +14,10 @@ CUSTODY_HANDLING_MARK = env.text("CUSTODY_HANDLING_MARK", "Confidential")
 CUSTODY_PAPER = env.choice("CUSTODY_PAPER", "a4", "letter")
 CUSTODY_FONTS = [Path(each) for each in env.text("CUSTODY_FONTS").split(os.pathsep) if each]
 
+CUSTODY_SEAL_FILES = env.seal_files("CUSTODY_SEAL_CERTIFICATE", "CUSTODY_SEAL_KEY")
+CUSTODY_SEAL_PASSWORD = os.environ.get("CUSTODY_SEAL_PASSWORD", "")
+CUSTODY_TIME_STAMP_URL = env.web_address("CUSTODY_TIME_STAMP_URL")
+
 CUSTODY_TAG_FACETS = sorted(set(env.text("CUSTODY_TAG_FACETS").replace(",", " ").split()))
 
 CUSTODY_MAX_EVENT_BYTES = env.number("CUSTODY_MAX_EVENT_BYTES", 32 << 20, most=512 << 20)

@@ -28,15 +28,16 @@ _STEPS = (
     "The seal is intact, covers the entire file, and is the pinned signer's.",
     "The checkpoint is signed by the pinned ledger key.",
     "Every cited entry's leaf is in the checkpoint's tree, and every attached payload matches its leaf.",
+    "With --previous FILE, the ledger only grew since that earlier report or checkpoint.",
+    "With --replay, the attached entries, worked through afresh, give the same evidence. That needs their content.",
 )
 _LIMITS = (
     "The ledger shows what was received, and when by this service's own clock. A producer may have been wrong, and a "
     "job that sends no events is not seen at all.",
     "The ledger is tamper-evident only against a checkpoint that someone else holds. Keep this file: it holds one.",
     "The proofs show that no cited entry has been altered since this checkpoint. They don't show that nothing was left "
-    "out, which takes an export of the whole ledger; nor that these pages follow from the entries, for which only the "
-    "seal vouches.",
-    "The seal's certificate is self-made, so a PDF viewer will say that it doesn't know the signer.",
+    "out, which takes an export of the whole ledger. A replay shows that the attached evidence follows from the "
+    "entries; for these pages only the seal vouches.",
 )
 
 
@@ -102,6 +103,7 @@ def verification_section(sheet: Sheet) -> Iterator[Flowable]:
         [
             ("Ledger key", issue.ledger_key_fingerprint),
             ("Seal certificate", f"SHA-256 {issue.seal_certificate_sha256}"),
+            ("Seal", _seal_in_words(issue.sealing, "will be" if issue.draft else "is")),
             ("Evidence", f"SHA-256 {issue.evidence_sha256}"),
             ("Attachments", files),
             ("Sign-off", sign_offs.in_full(issue)),
@@ -109,3 +111,15 @@ def verification_section(sheet: Sheet) -> Iterator[Flowable]:
     )
     yield from sheet.subheading("Limitations")
     yield from map(sheet.paragraph, _LIMITS)
+
+
+def _seal_in_words(sealing: attachments.Sealing, tense: str) -> list[Line]:
+    unknown = "so a PDF viewer will say that it doesn't know the signer."
+    if sealing.issuer:
+        whose = f"that of {sealing.holder}, issued by {sealing.issuer}. A PDF viewer may not know that issuer."
+    else:
+        whose = f"that of {sealing.holder}, and self-made, {unknown}" if sealing.holder else f"self-made, {unknown}"
+    stamp = "No outside time stamp: the time of issue is from this service's own clock."
+    if sealing.stamped_by:
+        stamp = f"It {tense} time-stamped (RFC 3161) by {sealing.stamped_by}. That dates the seal, not the entries."
+    return [Line(f"Its certificate is {whose}"), Line(stamp)]

@@ -1,16 +1,21 @@
 """Attaching the evidence to the pages, as PDF/A-3b lays down, and sealing the whole."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from io import BytesIO
 
 import pikepdf
 from asn1crypto import keys, pem, x509
 from PIL import ImageCms
+from pyhanko.pdf_utils import generic
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.sign import fields, signers
+from pyhanko.sign.timestamps import TimeStamper
 from pyhanko_certvalidator.registry import SimpleCertificateStore
 
 from audits.evidence.attachments import DESCRIPTIONS, Issue
+from audits.evidence.seals import CHAIN_KEY, STAMPED_KEY, chain_digest
+
+MAX_STAMP_BYTES = 16 << 10
 
 
 def attach(pages: bytes, files: Mapping[str, bytes], issue: Issue) -> bytes:
@@ -45,13 +50,27 @@ def attach(pages: bytes, files: Mapping[str, bytes], issue: Issue) -> bytes:
     return output.getvalue()
 
 
-def seal(document: bytes, key_pem: bytes, certificate_pem: str) -> bytes:
-    """A PAdES signature that allows no later change."""
+def seal(
+    document: bytes,
+    key_pem: bytes,
+    certificate_pem: str,
+    chain_pem: Sequence[str] = (),
+    *,
+    stamper: TimeStamper | None = None,
+) -> bytes:
+    """A PAdES signature that allows no later change. A time stamp goes inside it, so nothing follows it in the file."""
+    own, *chain = (x509.Certificate.load(pem.unarmor(each.encode())[2]) for each in (certificate_pem, *chain_pem))
     signer = signers.SimpleSigner(
-        signing_cert=x509.Certificate.load(pem.unarmor(certificate_pem.encode())[2]),
+        signing_cert=own,
         signing_key=keys.PrivateKeyInfo.load(pem.unarmor(key_pem)[2]),
-        cert_registry=SimpleCertificateStore(),  # type: ignore[no-untyped-call]
+        cert_registry=SimpleCertificateStore.from_certs(chain),  # type: ignore[no-untyped-call]
     )
+    writer = IncrementalPdfFileWriter(BytesIO(document))
+    if chain:
+        writer.root[CHAIN_KEY] = generic.TextStringObject(chain_digest(chain))
+    if stamper:
+        writer.root[STAMPED_KEY] = generic.BooleanObject(True)  # type: ignore[no-untyped-call]
+    writer.update_root()  # type: ignore[no-untyped-call]
     metadata = signers.PdfSignatureMetadata(
         field_name="CustodySeal",
         md_algorithm="sha256",
@@ -60,5 +79,6 @@ def seal(document: bytes, key_pem: bytes, certificate_pem: str) -> bytes:
         docmdp_permissions=fields.MDPPerm.NO_CHANGES,
     )
     output = BytesIO()
-    signers.sign_pdf(IncrementalPdfFileWriter(BytesIO(document)), metadata, signer, bytes_reserved=8192, output=output)
+    room = 3072 + sum(len(each.dump()) for each in (own, *chain)) + MAX_STAMP_BYTES * bool(stamper)
+    signers.sign_pdf(writer, metadata, signer, timestamper=stamper, bytes_reserved=2 * room, output=output)
     return output.getvalue()

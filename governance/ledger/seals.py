@@ -1,0 +1,21 @@
+"""The key and certificate that seal reports now."""
+
+from django.conf import settings
+
+from governance.ledger.append import ledger_lock
+from governance.ledger.certificates import Credentials, read_credentials
+from governance.ledger.keyring import keyring_for
+from governance.ledger.keys import SEAL_ADOPTED, SYSTEM, SealAdopted, public_keys
+from governance.ledger.models import Head
+from governance.ledger.record import record
+
+
+def seal_credentials() -> Credentials:
+    """The organisation's certificate is recorded when first used, so that every later key file lists it."""
+    if not settings.CUSTODY_SEAL_FILES:
+        return Credentials(keyring_for(Head.objects.get()).seal_key_pem, public_keys().seal_certificates[0])
+    own = read_credentials(settings.CUSTODY_SEAL_FILES, settings.CUSTODY_SEAL_PASSWORD)
+    with ledger_lock():
+        if own.certificate not in public_keys().seal_certificates:
+            record(SYSTEM, SEAL_ADOPTED, SealAdopted(own.certificate, own.chain))
+    return own
