@@ -1,10 +1,11 @@
-from audits.pages import findings, handover, home, reports, upload, verifier
+from audits.pages import findings, handover, home, reports, tracing, upload, verifier
 from audits.pages.explore import urls as explore
 
 app_name = "site"
 urlpatterns = [
     *home.routes,
     *explore.routes,
+    *tracing.routes,
     *findings.routes,
     *upload.routes,
     *verifier.routes,

@@ -1,14 +1,10 @@
-"""Laying a lineage graph out from left to right, in figures that each stay small enough to read."""
+"""Laying a connected lineage graph out from left to right, for the site and for the PDF."""
 
-from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import fast_sugiyama
-
-MAX_COLUMNS = 5
-MAX_ROWS = 11
-MAX_FIGURES = 10
 
 Link = tuple[str, str]
 """From an input to what it feeds."""
@@ -32,47 +28,11 @@ class Figure(NamedTuple):
         return 1 + max(row for route in (self.places.values(), *self.routes.values()) for _, row in route)
 
 
-def figures_of(subject: str, links: Sequence[Link], beyond: Sequence[str]) -> list[Figure]:
-    """The first figure shows the subject, and what lies `beyond` it. What doesn't fit goes on in the next ones."""
-    undrawn: dict[str, list[str]] = defaultdict(list)
-    for source, target in links:
-        if source != target:
-            undrawn[target].append(source)
-    figures: list[Figure] = []
-    roots = deque([subject])
-    while roots and len(figures) < MAX_FIGURES:
-        root = roots.popleft()
-        if undrawn[root] or not figures:
-            figures.append(_grow(root, [] if figures else [(subject, each) for each in beyond], undrawn))
-            roots.extend(node for node in figures[-1].places if undrawn[node])
-    return figures
-
-
-def _grow(root: str, links: list[Link], undrawn: Mapping[str, list[str]]) -> Figure:
-    """Add inputs breadth first: all of a dataset's or none, but for the root, which takes as many as fit."""
-    figure = _lay_out(root, links)
-    queue, seen = deque([root]), {root}
-    while queue:
-        node = queue.popleft()
-        inputs = undrawn[node]
-        counts = range(min(len(inputs), MAX_ROWS), 0, -1) if node == root else [len(inputs)]
-        for count in (each for each in counts if 0 < each <= MAX_ROWS):
-            more = [*links, *((each, node) for each in inputs[:count])]
-            larger = _lay_out(root, more)
-            if larger.columns <= MAX_COLUMNS and larger.rows <= MAX_ROWS:
-                figure, links = larger, more
-                queue.extend(each for each in inputs[:count] if each not in seen)
-                seen.update(inputs[:count])
-                del inputs[:count]
-                break
-    return figure
-
-
-def _lay_out(root: str, links: Sequence[Link]) -> Figure:
+def lay_out(root: str, links: Sequence[Link]) -> Figure:
     if not links:
         return Figure(root, {root: (0, 0.0)}, {})
     # The library needs integers in a fixed order to be deterministic, and aborts the process on a self-loop.
-    nodes = _feeders_first(links)
+    nodes = feeders_first(links)
     number = {node: position for position, node in enumerate(nodes)}
     pairs = sorted({(min(number[a], number[b]), max(number[a], number[b])) for a, b in links})
     ((positions, _, _, drawn),) = fast_sugiyama.from_edges(pairs, vertex_spacing=1, dummy_vertices=True)
@@ -94,21 +54,20 @@ def _lay_out(root: str, links: Sequence[Link]) -> Figure:
     return Figure(root, {node: places[number[node]] for node in nodes}, routes)
 
 
-def _feeders_first(links: Sequence[Link]) -> list[str]:
+def feeders_first(links: Sequence[Link]) -> list[str]:
     """An order in which every link runs forwards, but for those that close a cycle."""
     inputs: dict[str, list[str]] = defaultdict(list)
     for source, target in links:
         inputs[target].append(source)
-    order: dict[str, None] = {}
+    order: list[str] = []
     entered: set[str] = set()
-
-    def visit(node: str) -> None:
-        if node not in entered:
-            entered.add(node)
-            for each in inputs.get(node, ()):
-                visit(each)
-            order[node] = None
-
-    for _, target in links:
-        visit(target)
-    return list(order)
+    path = [("", iter([target for _, target in links]))]
+    while path:
+        node, rest = path[-1]
+        if (following := next((each for each in rest if each not in entered), None)) is None:
+            order.append(node)
+            path.pop()
+        else:
+            entered.add(following)
+            path.append((following, iter(inputs.get(following, ()))))
+    return order[:-1]

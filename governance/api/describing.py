@@ -1,9 +1,10 @@
 """Typed values in the OpenAPI document."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import msgspec
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 
 from governance.api.errors import ErrorSerializer
@@ -15,13 +16,16 @@ _REFERENCE = "#/components/schemas/{name}"
 _shapes: dict[type, None] = {}
 
 
-def described(name: str, query: type | None, body: type | None, answers: dict[int, type]) -> Callable[[F], F]:
+def described(
+    name: str, query: type | None, body: type | None, answers: dict[int, type], media_types: Iterable[str] = ()
+) -> Callable[[F], F]:
     errors = (400, 401, 403, 404, *((409, 413, 415) if body else ()), 503)
     return extend_schema(
         operation_id=name,
         parameters=_parameters(query) if query else [],
         request={"application/json": _reference(body)} if body else None,
         responses={status: _reference(shape) for status, shape in answers.items()}
+        | {(200, each): OpenApiTypes.BINARY for each in media_types}
         | dict.fromkeys(errors, ErrorSerializer),
     )
 

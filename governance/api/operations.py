@@ -1,7 +1,7 @@
 """Operations whose query, body and answer are typed values. The types check the request, and describe it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, get_type_hints
 
 import msgspec
@@ -28,10 +28,11 @@ _PLACE = re.compile(r"(.*?)(?: - at `(?:key` in `)?\$\.?([^`]*)`)?", re.S)
 _KEY = re.compile(r"Object (contains unknown|missing required) field `(.*)`", re.S)
 
 
-def operation(name: str, *statuses: int) -> Callable[[Callable[..., Any]], Handler]:
+def operation(name: str, *statuses: int, media_types: Iterable[str] = ()) -> Callable[[Callable[..., Any]], Handler]:
     """The method takes the actor, any parts of the path, and a `query` or a `body`.
 
-    It answers with the first status, unless its answer has an `http_status`.
+    It answers with the first status, unless its answer has an `http_status`. With `media_types`, it returns
+    a response that holds a file.
     """
     statuses = statuses or (200,)
 
@@ -50,11 +51,14 @@ def operation(name: str, *statuses: int) -> Callable[[Callable[..., Any]], Handl
                 answer = method(view, actor_of(request), **given)
             except (UnknownSubjectError, UnknownRequestError) as error:
                 raise NotFound(str(error).replace("with --namespace", "in the namespace")) from None
+            if isinstance(answer, HttpResponse):
+                return answer
             status = getattr(answer, "http_status", statuses[0])
             return HttpResponse(msgspec.json.encode(answer), "application/json", status)
 
         handle.__doc__ = method.__doc__
-        return described(name, query, body, dict.fromkeys(statuses, hints["return"]))(handle)
+        answers = {} if media_types else dict.fromkeys(statuses, hints["return"])
+        return described(name, query, body, answers, media_types)(handle)
 
     return decorate
 

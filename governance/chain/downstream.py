@@ -7,6 +7,7 @@ from typing import NamedTuple
 from governance.chain.datasets import Dataset
 from governance.chain.declarations import Declaration, Declarations
 from governance.chain.history import Archive
+from governance.chain.horizon import Guide
 from governance.chain.mappings import Step
 from governance.chain.versions import write_time
 from governance.chain.wiring import Wiring
@@ -49,8 +50,10 @@ class _Reading(NamedTuple):
     written_at: Instant
 
 
-def downstream(archive: Archive, subject: Dataset, *, limit: int, depth: int | None = None) -> Reach:
-    return _Descent(archive).run(subject, limit, depth)
+def downstream(
+    archive: Archive, subject: Dataset, *, limit: int, depth: int | None = None, guide: Guide | None = None
+) -> Reach:
+    return _Descent(archive).run(subject, limit, depth, guide)
 
 
 class _Descent:
@@ -59,9 +62,10 @@ class _Descent:
         self.declarations = Declarations(archive)
         self.steps: dict[Key, list[_Reading]] = {}
 
-    def run(self, subject: Dataset, limit: int, depth: int | None) -> Reach:
+    def run(self, subject: Dataset, limit: int, depth: int | None, guide: Guide | None) -> Reach:
         reach = Reach({subject: None})
         level, done = list(reach.datasets), 0
+        passed: list[Dataset] = []
         while level and done != depth:
             self.archive.load(level)
             pairs = [(dataset, step) for dataset in level for step in self.steps_reading(dataset)]
@@ -79,6 +83,12 @@ class _Descent:
                     reach.datasets[flow.target] = None
                     level.append(flow.target)
                 reach.flows.append(flow)
+                if guide:
+                    guide.meet(flow.source.id, flow.target.id)
+            if guide:
+                met = [*passed, *level]
+                level = [each for each in met if guide.follows(each.id)]
+                passed = [each for each in met if not guide.follows(each.id)]
         return reach
 
     def steps_reading(self, dataset: Dataset) -> Iterator[_Reading]:

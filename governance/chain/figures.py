@@ -5,6 +5,7 @@ from datetime import datetime
 from governance.chain.datasets import Dataset
 from governance.chain.graph import Graph, Read
 from governance.chain.history import Archive
+from governance.chain.horizon import Guide
 from governance.chain.versions import Timeline, Write
 from governance.chain.walk import tables_read, walk_from
 from governance.errors import UsageError
@@ -15,13 +16,17 @@ from governance.provenance.metrics import MetricHistory, find_metric
 from governance.text import in_quotes
 
 
-def walk_of_metric(archive: Archive, metric: MetricHistory, *, limit: int, since: Instant | None = None) -> Graph:
+def walk_of_metric(
+    archive: Archive, metric: MetricHistory, *, limit: int, since: Instant | None = None, guide: Guide | None = None
+) -> Graph:
     """Its `starts` are the datasets of the definition at the cut, each at its newest version."""
     at = archive.cut.at
-    return walk_from(archive, list(sources_of(archive, metric, at)), at, {}, limit=limit, since=since)
+    return walk_from(archive, list(sources_of(archive, metric, at)), at, {}, limit=limit, since=since, guide=guide)
 
 
-def walk_of_figure(archive: Archive, figure: Figure, *, limit: int, since: Instant | None = None) -> Graph:
+def walk_of_figure(
+    archive: Archive, figure: Figure, *, limit: int, since: Instant | None = None, guide: Guide | None = None
+) -> Graph:
     """Its `starts` are the datasets of the definition at publication. A read of a pinned version is `pinned`."""
     time = reading_time(archive, figure)
     sources = list(sources_of(archive, find_metric(archive.register, figure.metric), time))
@@ -29,7 +34,9 @@ def walk_of_figure(archive: Archive, figure: Figure, *, limit: int, since: Insta
     # A definition that is backdated afterwards takes no pin out of the chain.
     sources += [each for each in pins if each not in read and each not in sources]
     writes = {each: pinned_write(archive.history(each).timeline, pin, time) for each, pin in pins.items()}
-    return walk_from(archive, sources, time, {k: v for k, v in writes.items() if v}, limit=limit, since=since)
+    return walk_from(
+        archive, sources, time, {k: v for k, v in writes.items() if v}, limit=limit, since=since, guide=guide
+    )
 
 
 def reading_time(archive: Archive, figure: Figure) -> Instant:

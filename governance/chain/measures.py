@@ -6,6 +6,7 @@ from governance.chain.datasets import Dataset
 from governance.chain.figures import reading_time, sources_of, walk_of_figure, walk_of_metric
 from governance.chain.graph import Graph
 from governance.chain.history import Archive
+from governance.chain.horizon import Guide
 from governance.chain.subjects import find_subject
 from governance.errors import UsageError
 from governance.instants import Instant
@@ -28,10 +29,10 @@ class Measure(NamedTuple):
     def sources(self, archive: Archive) -> dict[Dataset, list[Source]]:
         return sources_of(archive, self.metric, self.time)
 
-    def walk(self, archive: Archive, *, limit: int, since: Instant | None = None) -> Graph:
+    def walk(self, archive: Archive, *, limit: int, since: Instant | None = None, guide: Guide | None = None) -> Graph:
         if self.figure:
-            return walk_of_figure(archive, self.figure, limit=limit, since=since)
-        return walk_of_metric(archive, self.metric, limit=limit, since=since)
+            return walk_of_figure(archive, self.figure, limit=limit, since=since, guide=guide)
+        return walk_of_metric(archive, self.metric, limit=limit, since=since, guide=guide)
 
 
 def find_measure(archive: Archive, kind: Kind, name: str) -> Measure:

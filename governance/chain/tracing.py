@@ -32,7 +32,7 @@ def trace(archive: Archive, subject: Dataset, *, limit: int, down: bool = False,
         profiles(archive, found.datasets) if isinstance(found, Reach) else labelled_profiles(archive, found, mappings)
     )
     if column is not None:
-        column = _known_column(
+        column = known_column(
             column, [each.name for each in shown[0].columns], mapped_columns(found, subject, mappings)
         )
         if isinstance(found, Reach):
@@ -144,7 +144,7 @@ def mapped_columns(found: Graph | Reach, subject: Dataset, mappings: Mappings) -
     ]
 
 
-def _known_column(wanted: str, schema: list[str], reported: list[str]) -> str:
+def known_column(wanted: str, schema: list[str], reported: list[str]) -> str:
     """Without a schema any name may be a column, and its trace then ends in a gap."""
     if found := spelling(wanted, set(schema)) or spelling(wanted, set(reported)):
         return found

@@ -6,6 +6,7 @@ from governance.chain.datasets import EVER, Dataset
 from governance.chain.declarations import Declaration, Declarations
 from governance.chain.graph import Graph, Node, Read
 from governance.chain.history import Archive
+from governance.chain.horizon import Guide
 from governance.chain.versions import Reader, Timeline, Write
 from governance.chain.wiring import Wiring
 from governance.instants import Instant
@@ -34,9 +35,24 @@ def walk_from(
     *,
     limit: int,
     since: Instant | None = None,
+    guide: Guide | None = None,
 ) -> Graph:
     """From several datasets, read at one time. Pins hold for them, and for the tables behind their views."""
-    return _Walk(archive, datasets, time, pins, limit, since).run(lambda node: True)
+    walking = _Walk(archive, datasets, time, pins, limit, since, guide)
+    return walking.run(lambda node: guide is None or guide.follows(node.dataset.id))
+
+
+def walk_of_writes(
+    archive: Archive, writes: Mapping[Dataset, Sequence[Write]], follows: Callable[[Node], bool], *, limit: int
+) -> Graph:
+    """From each of these writes at once. Its `starts` are their datasets, read at the cut."""
+    at = archive.cut.at
+    walking = _Walk(archive, list(writes), at, {}, limit, None)
+    for dataset, group in writes.items():
+        for write in group:
+            time = at if write.is_stream else write.time
+            walking.visit(Read(None, dataset, Reader(time, time)), [write])
+    return walking.run(follows)
 
 
 def tables_read(archive: Archive, datasets: Sequence[Dataset], time: Instant) -> list[Read]:
@@ -60,8 +76,9 @@ class _Walk:
         pins: Mapping[Dataset, Write],
         limit: int,
         since: Instant | None,
+        guide: Guide | None = None,
     ) -> None:
-        self.archive = archive
+        self.archive, self.guide = archive, guide
         self.declarations = Declarations(archive)
         self.graph = Graph([Read(None, each, Reader(time, time)) for each in starts], since, limit)
         self.pins = pins
@@ -80,8 +97,12 @@ class _Walk:
             self.declarations.load(self.archive.history(read.dataset) for read in reads)
             for read in reads:
                 self.resolve(read)
+            if self.guide:
+                for read in sorted(reads, key=lambda each: each.dataset.name_at(self.archive.cut.at)):
+                    self.guide.meet(read.into.dataset.id if read.into else None, read.dataset.id)
             level = list(filter(follows, self.next_level))
-            self.next_level = {}
+            # A guide may come to follow what it has passed over.
+            self.next_level = {node: None for node in self.next_level if not follows(node)} if self.guide else {}
             self.fetch(level)
             reads = [read for node in level for read in self.expand(node)]
         for node in self.graph.nodes:

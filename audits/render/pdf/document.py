@@ -24,9 +24,9 @@ from audits.render.pdf import (
     sign_offs,
     stewardship,
 )
-from audits.render.pdf.diagram import Picture
 from audits.render.pdf.fonts import Fonts, one_at_a_time
 from audits.render.pdf.page_one import page_one
+from audits.render.pdf.picture import Picture
 from audits.render.pdf.sheet import Sheet
 from audits.render.pdf.text import BODY, HEADING, LABEL, NAVY, NOTE, RULE, Line, draw, wrap
 from governance.text import shorten

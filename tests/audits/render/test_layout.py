@@ -3,7 +3,7 @@ from itertools import combinations
 
 import pytest
 
-from audits.render.layout import MAX_COLUMNS, MAX_FIGURES, MAX_ROWS, figures_of
+from audits.render.dividing import MAX_COLUMNS, MAX_FIGURES, MAX_ROWS, figures_of
 
 
 def test_data_flows_from_left_to_right_and_on_to_consumers():

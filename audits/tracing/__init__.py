@@ -1,0 +1,1 @@
+"""The lineage graph that people browse, and the impact of a change or of a failed check."""
