@@ -1,5 +1,6 @@
 """What an export tells whoever gets it, counted from the files that are attached to its sealed reports."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -34,10 +35,11 @@ TITLES: dict[Topic, str] = {
 }
 
 _KEYS: dict[Topic, str] = {
-    "names": "by approved_by requested_by user job_owners owners stewards overruled_owners party senders holder",
+    "names": "by approved_by requested_by user sign_offs senders holder "
+    "job_owners owners stewards overruled_owners party",
     "contacts": "contact",
-    "code": "sql formula how",
-    "errors": "error extraction_error",
+    "code": "sql query formula how",
+    "errors": "error extraction_error message stackTrace",
     "values": "actual amount",
     "remarks": "reason purpose description definition text",
     "locations": "namespace location repository url",
@@ -58,7 +60,7 @@ class Disclosed(Shown, frozen=True, kw_only=True):
 
 
 def disclosure(reports: Iterable[Mapping[str, bytes]]) -> list[Disclosed]:
-    """`reports` are each one's attachments. Payloads are counted, and searched only for e-mail addresses."""
+    """`reports` are each one's attachments. Payloads are counted, and searched only for contacts, SQL and errors."""
     found: dict[Topic, set[str]] = defaultdict(set)
     for attachments in reports:
         for topic, text in _in_report(attachments):
@@ -80,11 +82,21 @@ def _in_report(attachments: Mapping[str, bytes]) -> Found:
     yield from _by_key(msgspec.json.decode(attachments[ISSUE]))
     yield from _datasets(evidence)
     yield from (("consumers", f"{each['name']} ({each['type']})") for each in evidence["consumers"])
+    if figure := evidence["subject"]["figure"]:
+        yield "values", f"{figure['name']}: {figure['value']} {figure['unit']}"
     for each in evidence["measurements"]:
         yield "values", f"{each['name']}{' of ' + each['column'] if each['column'] else ''}: {each['value']}"
     for payload in msgspec.json.decode(attachments.get(PAYLOADS, b"[]"), type=list[Payload]):
         yield "payloads", f"entry {payload.index}"
-        yield from _emails(re.sub(r"\\[nrt]", " ", payload.payload.decode(errors="replace")))
+        yield from (each for each in _by_key(_body(payload)) if each[0] in ("contacts", "code", "errors"))
+
+
+def _body(payload: Payload) -> Any:
+    text = payload.payload.partition(b"\n")[2].decode(errors="replace")
+    try:
+        return json.loads(text, parse_int=str)
+    except ValueError:
+        return text
 
 
 def _by_key(value: Any, topic: Topic | None = None) -> Found:
@@ -98,7 +110,7 @@ def _by_key(value: Any, topic: Topic | None = None) -> Found:
             yield from _by_key(each, topic)
     elif isinstance(value, dict):
         for key, inner in value.items():
-            if key == "senders":  # a run has only their ids
+            if key == "senders" and isinstance(inner, list):  # a run has only their ids
                 inner = [each for each in inner if isinstance(each, dict)]
             if key != "entries" and not (key in _OUR_OWN_WORDS and isinstance(inner, list)):
                 yield from _by_key(inner, topic if (topic, key) == ("names", "name") else _TOPIC_OF.get(key))
@@ -116,6 +128,9 @@ def _datasets(evidence: dict[str, Any]) -> Found:
     own.update(*(owners[each] for each in starts))
     others = [(each, owners[each["id"]]) for each in evidence["datasets"] if each["id"] not in starts]
     others += [(each, set(each["owners"])) for each in evidence["readers"]]
+    known = {_named(each) for each in (*evidence["datasets"], *evidence["readers"])}
+    for name in {_named(each) for dataset in evidence["datasets"] for each in dataset["lookalikes"]} - known:
+        yield "other-datasets", f"{name}: named as a lookalike, with no word of its owner"
     for dataset, theirs in others:
         if not theirs & own:
             yield "other-datasets", f"{_named(dataset)}: {', '.join(sorted(theirs)) or 'no owner'}"

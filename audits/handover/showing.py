@@ -13,6 +13,7 @@ from audits.handover.models import Download, Export, Parcel, Release, State
 from audits.reports.models import Pack
 from governance.access.actors import describe
 from governance.instants import instant_of, moment_of
+from governance.ledger.models import Redaction
 from governance.ledger.projector import read_facts
 from governance.ledger.storage import ledger_size
 from governance.provenance.values import Shown
@@ -36,6 +37,8 @@ class ExportState(Shown, frozen=True, kw_only=True):
     key_fingerprint: str | None
     files: tuple[ExportedFile, ...]
     discloses: tuple[Disclosed, ...]
+    redacted_since: int
+    """How many entries have been redacted since its reports were asked for. They may still quote those."""
 
 
 class ReleaseState(Shown, frozen=True, kw_only=True):
@@ -74,6 +77,7 @@ class FileDownload(Shown, frozen=True, kw_only=True):
 
 
 def export_state(export: Export) -> ExportState:
+    cut = export.parcel.ledger_size
     return ExportState(
         status=export.status,
         error=export.error or None,
@@ -83,6 +87,7 @@ def export_state(export: Export) -> ExportState:
         key_fingerprint=export.key_fingerprint or None,
         files=msgspec.convert(export.contents, tuple[ExportedFile, ...]),
         discloses=msgspec.convert(export.disclosure, tuple[Disclosed, ...]),
+        redacted_since=Redaction.objects.filter(entry__lt=cut, by_entry__gte=cut).count(),
     )
 
 

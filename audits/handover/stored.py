@@ -7,8 +7,9 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from audits.handover.models import Export, Release
+from audits.reports.files import open_stored
 from audits.reports.models import Report
-from governance.errors import RefusalError, UsageError
+from governance.errors import UsageError
 
 
 class Stored(NamedTuple):
@@ -21,15 +22,7 @@ class Stored(NamedTuple):
     report: Report | None
 
     def open(self) -> IO[bytes]:
-        try:
-            file = default_storage.open(self.path)
-        except OSError as error:
-            raise RefusalError(f"The stored file {self.name} can't be read: {error.strerror}.") from None
-        if hashlib.file_digest(file, "sha256").hexdigest() != self.sha256:
-            file.close()
-            raise RefusalError(f"The stored file {self.name} has changed since it was made, so it is not given out.")
-        file.seek(0)
-        return file
+        return open_stored(f"The stored file {self.name}", self.path, self.sha256)
 
     def read(self) -> bytes:
         with self.open() as file:

@@ -17,13 +17,17 @@ def store(report: Report, ending: str, content: bytes) -> str:
 
 
 def open_checked(report: Report, name: str, digest: str) -> IO[bytes]:
+    return open_stored(f"The file of report {report.id}", name, digest)
+
+
+def open_stored(what: str, name: str, digest: str) -> IO[bytes]:
     try:
         file = default_storage.open(name)
     except OSError as error:
-        raise RefusalError(f"The file of report {report.id} can't be read: {error.strerror}.") from None
+        raise RefusalError(f"{what} can't be read: {error.strerror}.") from None
     if hashlib.file_digest(file, "sha256").hexdigest() != digest:
         file.close()
-        raise RefusalError(f"The file of report {report.id} has changed since it was made.")
+        raise RefusalError(f"{what} has changed since it was made.")
     file.seek(0)
     return file
 

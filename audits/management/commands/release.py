@@ -64,6 +64,8 @@ class Command(CustodyCommand):
         self.stdout.write(f"{state.file_name}: {state.size:,} bytes, SHA-256 {state.sha256}\n\nIt discloses:")
         for each in state.discloses:
             self.stdout.write(f"{each.count:>12,}  {each.title}")
+        if state.redacted_since:
+            self.stdout.write(f"It may still quote {counted(state.redacted_since, 'entry', 'entries')} redacted since.")
         self.stdout.write("\nIt holds, in bytes when unpacked:")
         for file in state.files:
             self.stdout.write(f"{file.size:>12,}  {file.name}")
