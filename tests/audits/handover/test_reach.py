@@ -96,7 +96,8 @@ def test_no_route_gives_an_auditor_or_a_recipient_what_is_anothers(home, officer
             for path, method in product({_UUID.sub(str(each), route.path) for each in ids}, ("get", "post")):
                 is_form = method == "post" and not route.is_api
                 answer = fetched(getattr(client, method)(path, {"file": "export"} if is_form else None))
-                is_theirs = path != route.path and answer.status_code < 400
+                to_sign_in = answer.get("Location", "").startswith("/admin/login/")
+                is_theirs = path != route.path and answer.status_code < 400 and not to_sign_in
                 if is_theirs or answer.status_code >= 500 or re.search(rb"(?i)zebra", answer.body):
                     leaks.append(f"{method} {route.shape}: {answer.status_code}")
     for client, page in ((aud.client, f"/received/mine/{mine}/"), (recipient.client, recipient.url)):
