@@ -1,8 +1,9 @@
 from django.urls import path
 
-from audits.api import changes, findings, overview, releases, reports, tracing
+from audits.api import changes, exploring, findings, overview, releases, reports, tracing
 
 urlpatterns = [
+    *exploring.routes,
     *findings.routes,
     path("api/v1/overview", overview.OverviewView.as_view()),
     path("api/v1/ledger/inspections", overview.InspectionsView.as_view()),

@@ -5,8 +5,11 @@ from typing import Any, Literal, NamedTuple
 
 from django.db.models import Case, Q, QuerySet, When
 
+from audits.exploring.runs import run_key, runs_with_key
 from audits.exploring.windows import Part, Window
 from governance import instants
+from governance.chain.cut import Cut
+from governance.chain.history import Archive
 from governance.chain.metrics import metric_profile, owners_of
 from governance.current import models
 from governance.current.rows import indexed
@@ -17,7 +20,7 @@ from governance.provenance.register import Register
 from governance.provenance.values import Shown
 from governance.text import searchable, visible
 
-Kind = Literal["metric", "figure", "dataset", "column", "job", "person"]
+Kind = Literal["metric", "figure", "dataset", "column", "job", "run", "person"]
 
 NOBODY = "none"
 UNCLASSIFIED = "unclassified"
@@ -116,6 +119,13 @@ def _jobs(search: Search, window: Window) -> Part[Hit]:
     )
 
 
+def _runs(search: Search, window: Window) -> Part[Hit]:
+    """Only by the whole of its id."""
+    key = run_key(search.q.strip())
+    found = runs_with_key(Archive(Cut.of()), key)[:1] if search.words else []
+    return window.of(found, lambda run: Hit(kind="run", id=key, name=visible(run.id), detail=visible(run.job.name)))
+
+
 def _metrics(search: Search, window: Window) -> Part[Hit]:
     register, now = Register(ledger_size()), instants.now()
 
@@ -202,5 +212,6 @@ _KINDS: dict[Kind, tuple[Callable[[Search, Window], Part[Hit]], set[str]]] = {
     "dataset": (_datasets, _EVERY_FILTER),
     "column": (_columns, _EVERY_FILTER),
     "job": (_jobs, {"namespace"}),
+    "run": (_runs, set()),
     "person": (_people, set()),
 }

@@ -32,6 +32,7 @@ class Permission(StrEnum):
     UPLOAD = "upload events or dbt files"
     SEND_QUALITY = "send quality results"
     READ = "read lineage"
+    READ_FACETS = "read any facet as it was sent"
     EDIT = "edit datasets"
     EDIT_ANY = "edit datasets that are not assigned to you"
     ASSIGN = "assign owners, or manage people and teams"

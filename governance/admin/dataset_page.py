@@ -8,12 +8,14 @@ from django.http import HttpRequest
 from governance.admin.gate import actor_of
 from governance.chain.datasets import EVER
 from governance.chain.history import Archive, History
+from governance.chain.iceberg import tables_shown
 from governance.chain.metric_consumers import metrics_reading
 from governance.chain.profiles import consumers_of, overview, profiles
 from governance.chain.quality_history import quality_history
-from governance.chain.values import Profile
+from governance.chain.values import IcebergTable, Profile
 from governance.connectors.iceberg.states import row_of
 from governance.current.models import Dataset, Feed
+from governance.current.reading import history_of
 from governance.instants import moment_of
 from governance.lineage.names import Name
 from governance.provenance.acts import Hand
@@ -27,16 +29,13 @@ _LATEST_DECISIONS = 5
 _LATEST_VERSIONS = 10
 
 
-def history_of(archive: Archive, row: Dataset) -> History:
-    key = row.identity.key
-    archive.facts.names[key] = row.identity
-    archive.identity.load([key])
-    return archive.history(archive.locate(key, archive.cut.at))
-
-
 def decisions_of(history: History, most: int | None = None) -> list[Decision]:
     """Latest first, with those that are dated ahead."""
     return list(decisions_shown(history.decisions.acts[::-1][:most], history.register, EVER))
+
+
+def tables_with_states(history: History) -> list[tuple[IcebergTable, Any]]:
+    return [(each, row_of(table.latest)) for each, table in zip(tables_shown(history), history.tables, strict=True)]
 
 
 def _names(history: History, shown: Profile) -> Iterator[tuple[Name | Named, str, list[tuple[str, str]]]]:
@@ -88,7 +87,7 @@ def dataset_context(request: HttpRequest, archive: Archive, row: Dataset) -> dic
         "inputs": neighbours.filter(id__in=row.feeds.values("source"))[:MOST_SHOWN],
         "readers": neighbours.filter(id__in=Feed.objects.filter(source=row.id).values("dataset"))[:MOST_SHOWN],
         "quality": quality_history(archive, dataset, limit=_LATEST_VERSIONS),
-        "tables": [(each, row_of(table.latest)) for each, table in zip(shown.tables, history.tables, strict=True)],
+        "tables": tables_with_states(history),
         "snapshots": sorted(shown.snapshots, key=lambda each: each.is_unexplained)[::-1][:MOST_SHOWN],
         "consumers": [*consumers_of(archive, dataset), *metrics_reading(archive, [dataset])],
         "names": list(_names(history, shown)),

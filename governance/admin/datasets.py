@@ -15,7 +15,7 @@ from governance.access.routes import Rule
 from governance.admin import dataset_forms as forms
 from governance.admin.attention import Needs
 from governance.admin.by_name import classify_columns
-from governance.admin.dataset_page import dataset_context, decisions_of, history_of
+from governance.admin.dataset_page import dataset_context, decisions_of
 from governance.admin.editing import edit, saved
 from governance.admin.gate import actor_of, may
 from governance.admin.lists import EDITING, READ_ONLY, Bulk, CurrentAdmin, Mine, Selection
@@ -24,6 +24,7 @@ from governance.chain.cut import Cut
 from governance.chain.history import Archive
 from governance.chain.subjects import known_keys
 from governance.current.models import Column, Dataset, Holding, Naming
+from governance.current.reading import history_of
 from governance.errors import UsageError
 from governance.ledger.bulk import chunks
 from governance.ledger.projector import read_facts

@@ -15,7 +15,7 @@ from governance.instants import moment_of
 from governance.lineage.facets import versions
 
 
-def quality_history(archive: Archive, dataset: Dataset, *, limit: int) -> QualityHistory:
+def quality_history(archive: Archive, dataset: Dataset, *, limit: int, offset: int = 0) -> QualityHistory:
     """The newest `limit` versions at the cut. Of the results on none: those that stand, and the newest `limit` more."""
     at = archive.cut.at
     writes = [each for each in archive.history(dataset).timeline.versions if each.time <= at]
@@ -33,10 +33,10 @@ def quality_history(archive: Archive, dataset: Dataset, *, limit: int) -> Qualit
     kept_checks = tuple(each for each in checks if each.stands or each.time in recent)
     kept_values = tuple(each for each in values if each.stands or each.time in recent)
     return QualityHistory(
-        versions=tuple(_version(each, on_version[each]) for each in writes[::-1][:limit]),
+        versions=tuple(_version(each, on_version[each]) for each in writes[::-1][offset : offset + limit]),
         checks=kept_checks,
         measurements=kept_values,
-        truncated=len(writes) > limit or len(kept_checks) < len(checks) or len(kept_values) < len(values),
+        truncated=len(writes) > offset + limit or len(kept_checks) < len(checks) or len(kept_values) < len(values),
     )
 
 

@@ -81,7 +81,11 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "audits.pages.menu.menu",
             ],
-            "libraries": {"shown": "governance.admin.shown", "handover": "audits.pages.handover.panel"},
+            "libraries": {
+                "shown": "governance.admin.shown",
+                "exploring": "audits.pages.explore.filters",
+                "handover": "audits.pages.handover.panel",
+            },
         },
     }
 ]

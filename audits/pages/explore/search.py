@@ -23,6 +23,7 @@ HEADINGS: dict[Kind, str] = {
     "dataset": "Datasets",
     "column": "Columns",
     "job": "Jobs",
+    "run": "Runs",
     "person": "People and teams",
 }
 
@@ -74,7 +75,11 @@ def search(request: HttpRequest) -> HttpResponse:
     kinds = kinds_for(asked)
     chosen = next((each for each in kinds if each == request.GET.get("kind")), None)
     context: dict[str, Any] = {"form": form, "chosen": chosen, "is_narrowed": any(asked)}
-    context |= {"tabs": [(each, HEADINGS[each]) for each in kinds], "behind": stale().count() + backlog()}
+    context |= {
+        "tabs": [(each, HEADINGS[each]) for each in kinds if each != "run"],
+        "behind": stale().count() + backlog(),
+    }
+    context["is_new"] = not models.Dataset.objects.exists()
     if chosen:
         rows = page_of(request, partial(find, asked, chosen))
         context |= {"rows": rows, "groups": [(chosen, HEADINGS[chosen], rows, rows.paginator.count)] * bool(rows)}

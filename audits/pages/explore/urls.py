@@ -1,3 +1,3 @@
-from audits.pages.explore import datasets, numbers, people, search
+from audits.pages.explore import datasets, jobs, numbers, people, search
 
-routes = [*search.routes, *datasets.routes, *numbers.routes, *people.routes]
+routes = [*search.routes, *datasets.routes, *jobs.routes, *numbers.routes, *people.routes]

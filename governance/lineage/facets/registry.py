@@ -57,6 +57,10 @@ def facet(place: Place, *keys: str, recurs: bool = True) -> Callable[[Reader[T]]
     return declare
 
 
+def is_understood(place: Place, key: str) -> bool:
+    return key in _readers[place]
+
+
 def read_facets(place: Place, sent: Any, reading: Reading) -> dict[Facet[Any], Any]:
     """The understood facets among those sent. A withdrawn one has the value None."""
     found: dict[Facet[Any], Any] = {}

@@ -21,6 +21,11 @@ STEWARDS = OFFICER | OWNER
 EXPECTED = {
     # A route, or with … the start of some: who may read, and who may write. The longest match counts.
     "/": (ANYONE, ANYONE),
+    "/jobs/*/": (STEWARDS, STEWARDS),
+    "/runs/*/": (STEWARDS, STEWARDS),
+    "/api/v1/search": (STEWARDS, STEWARDS),
+    "/api/v1/jobs/…": (STEWARDS, STEWARDS),
+    "/api/v1/runs/*": (STEWARDS, STEWARDS),
     "/search/": (STEWARDS, STEWARDS),
     "/datasets/…": (STEWARDS, STEWARDS),
     "/metrics/*/": (STEWARDS, STEWARDS),
