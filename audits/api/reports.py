@@ -1,66 +1,84 @@
+from typing import Annotated
 from uuid import UUID
 
+import msgspec
 from django.conf import settings
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
+from msgspec import Meta
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from audits.api.serializers import ReportListSerializer, ReportPageSerializer, ReportRequestSerializer, ReportSerializer
+from audits.api.serializers import ReportRequestSerializer
 from audits.reports.models import Report
 from audits.reports.requests import Question, download, request_report, visible_to
+from audits.reports.states import ReportState, Status, listed, state_of
 from audits.reports.tasks import wake
 from governance.access.permissions import Permission
 from governance.access.routes import Rule
 from governance.api.access import actor_of
+from governance.api.describing import described
 from governance.api.errors import ErrorSerializer
+from governance.api.operations import operation
+from governance.api.paging import Paged
 from governance.chain.cut import Cut
 from governance.chain.measures import one_subject
 from governance.errors import UnknownSubjectError
+from governance.ledger.append import Actor
+from governance.provenance.values import Shown
 
 _ERRORS = dict.fromkeys((401, 403, 404, 503), ErrorSerializer)
+
+
+class ReportQuery(Paged, frozen=True, kw_only=True):
+    q: Annotated[str, Meta(max_length=200, description="Words of the subject, purpose, recipient or pack.")] = ""
+    status: Status | None = None
+
+
+class ReportList(Shown, frozen=True, kw_only=True):
+    count: int
+    results: tuple[ReportState, ...]
 
 
 class ReportsView(APIView):
     rule = Rule(Permission.FETCH_REPORT, Permission.REQUEST_REPORT)
 
-    @extend_schema(
-        operation_id="reports_list", parameters=[ReportPageSerializer], responses={200: ReportListSerializer, **_ERRORS}
-    )
-    def get(self, request: Request) -> Response:
+    @operation("list_reports")
+    def get(self, actor: Actor, query: ReportQuery) -> ReportList:
         """The reports that you may fetch, newest first."""
-        page, reports = ReportPageSerializer.read(request), visible_to(actor_of(request))
-        shown = reports.order_by("-requested_at", "id")[page["offset"] : page["offset"] + page["limit"]]
-        return Response(ReportListSerializer({"count": reports.count(), "results": shown}).data)
+        reports = listed(visible_to(actor), query.q, query.status)
+        shown = reports[query.offset : query.offset + query.limit]
+        return ReportList(count=reports.count(), results=tuple(map(state_of, shown)))
 
-    @extend_schema(request=ReportRequestSerializer, responses={202: ReportSerializer, 400: ErrorSerializer, **_ERRORS})
+    @extend_schema(request=ReportRequestSerializer)
+    @described("request_report", None, None, {202: ReportState})
     def post(self, request: Request) -> Response:
-        """Ask for a report. Poll its `url` until the `status` is `done` or `failed`."""
+        """Ask for a report. Poll its `url` until the `status` is `done`, `draft` or `failed`."""
         asked = {"paper": settings.CUSTODY_PAPER, **ReportRequestSerializer.read(request)}
         cut = Cut.of(asked.pop("at", None), asked.pop("ledger_size", None))
-        file_format = Report.Format(asked.pop("format"))
+        file_format, is_draft = Report.Format(asked.pop("format")), asked.pop("needs_sign_off")
         named = {key: asked.pop(key, None) for key in ("subject", "metric", "figure")}
         kind, name = one_subject(named["subject"], asked.get("namespace"), named["metric"], named["figure"])
         question = Question(kind=kind, subject=name, at=cut.at, **asked)
         try:
-            report = request_report(actor_of(request), question, cut.ledger_size, file_format)
+            report = request_report(actor_of(request), question, cut.ledger_size, file_format, needs_sign_off=is_draft)
         except UnknownSubjectError as error:
             raise NotFound(str(error)) from None
         wake(report)
-        shown = ReportSerializer(report).data
+        shown = msgspec.to_builtins(state_of(report))
         return Response(shown, status=202, headers={"Location": shown["url"]})
 
 
 class ReportView(APIView):
     rule = Rule.of(Permission.FETCH_REPORT)
 
-    @extend_schema(responses={200: ReportSerializer, **_ERRORS})
-    def get(self, request: Request, report_id: UUID) -> Response:
+    @operation("get_report")
+    def get(self, actor: Actor, report_id: UUID) -> ReportState:
         """The state of a report."""
-        return Response(ReportSerializer(visible_report(request, report_id)).data)
+        return state_of(find_report(actor, report_id))
 
 
 class DownloadView(APIView):
@@ -82,6 +100,10 @@ class DownloadView(APIView):
 
 
 def visible_report(request: Request, report_id: UUID) -> Report:
-    if (report := visible_to(actor_of(request)).filter(id=report_id).first()) is None:
+    return find_report(actor_of(request), report_id)
+
+
+def find_report(actor: Actor, report_id: UUID) -> Report:
+    if (report := visible_to(actor).filter(id=report_id).first()) is None:
         raise NotFound("No report that you may fetch has this id.")
     return report

@@ -2,15 +2,14 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
-from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from audits.reports.models import Report
-from audits.reports.requests import MAX_PURPOSE, question_of
+from audits.reports.requests import MAX_PURPOSE, MAX_RECIPIENT
 from governance.api.strict import StrictSerializer
-from governance.instants import Instant, moment_of, read_moment
+from governance.instants import Instant, read_moment
 
 
 @extend_schema_field(OpenApiTypes.STR)
@@ -50,48 +49,6 @@ class ReportRequestSerializer(StrictSerializer):
     format = serializers.ChoiceField(Report.Format.values, default=Report.Format.PDF.value)
     paper = serializers.ChoiceField(("a4", "letter"), required=False)
     purpose = serializers.CharField(required=False, allow_null=True, max_length=MAX_PURPOSE)
+    recipient = serializers.CharField(required=False, allow_null=True, max_length=MAX_RECIPIENT)
+    needs_sign_off = serializers.BooleanField(default=False, help_text="Make a draft, to be signed off and sealed.")
     supersedes = serializers.UUIDField(required=False, allow_null=True)
-
-
-class ReportSerializer(serializers.Serializer[Any]):
-    id = serializers.UUIDField()
-    status = serializers.ChoiceField(Report.Status.values)
-    format = serializers.ChoiceField(Report.Format.values)
-    kind = serializers.CharField(help_text="Of the subject: dataset, metric or figure.")
-    subject = serializers.CharField()
-    namespace = serializers.CharField(allow_null=True)
-    at = serializers.CharField()
-    ledger_size = serializers.IntegerField()
-    error = serializers.CharField(allow_null=True)
-    sha256 = serializers.CharField(allow_null=True)
-    findings = serializers.DictField(child=serializers.IntegerField(), allow_null=True, help_text="By severity.")
-    url = serializers.CharField()
-    download_url = serializers.CharField(allow_null=True)
-
-    def to_representation(self, instance: Report) -> dict[str, Any]:
-        question, is_done = question_of(instance), instance.status == Report.Status.DONE
-        return {
-            "id": str(instance.id),
-            "status": instance.status,
-            "format": instance.format,
-            "kind": question.kind,
-            "subject": question.subject,
-            "namespace": question.namespace,
-            "at": moment_of(question.at).isoformat().replace("+00:00", "Z"),
-            "ledger_size": instance.ledger_size,
-            "error": instance.error or None,
-            "sha256": instance.sha256 or None,
-            "findings": instance.findings,
-            "url": reverse("report", args=[instance.id]),
-            "download_url": reverse("report-download", args=[instance.id]) if is_done else None,
-        }
-
-
-class ReportPageSerializer(StrictSerializer):
-    limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)
-    offset = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
-
-
-class ReportListSerializer(serializers.Serializer[Any]):
-    count = serializers.IntegerField()
-    results = ReportSerializer(many=True)

@@ -87,7 +87,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("name", models.CharField(max_length=100, unique=True)),
-                ("plan", models.BinaryField(help_text="A `Plan` as JSON.")),
+                ("plan", models.BinaryField(help_text="A `SchedulePlan` as JSON.")),
                 ("is_paused", models.BooleanField(default=False)),
                 ("next_end", models.DateField(help_text="The last day of the first period that has no pack yet.")),
             ],

@@ -13,7 +13,9 @@ from audits.overview.summary import overview
 from audits.pages.base import page
 from audits.pages.checklist import checklist
 from audits.pages.findings import listing as findings
-from audits.reports.requests import question_of, visible_to
+from audits.pages.reports.showing import report_tasks
+from audits.reports.requests import visible_to
+from audits.reports.states import listed, state_of
 from governance.access.permissions import Permission
 from governance.access.routes import PUBLIC, Rule
 from governance.admin.attention import Item, attention
@@ -27,11 +29,10 @@ Panel = Callable[[HttpRequest], dict[str, Any]]
 
 
 def _recent_reports(request: HttpRequest) -> dict[str, Any]:
-    latest = visible_to(actor_of(request)).order_by("-requested_at")[:_RECENT_REPORTS]
-    return {"reports": [(each, question_of(each)) for each in latest]}
+    return {"reports": list(map(state_of, listed(visible_to(actor_of(request)))[:_RECENT_REPORTS]))}
 
 
-TASKS: tuple[Callable[[HttpRequest], list[Item]], ...] = (findings.tasks, attention)
+TASKS: tuple[Callable[[HttpRequest], list[Item]], ...] = (report_tasks, findings.tasks, attention)
 """Each counts what waits for the signed-in user."""
 
 PANELS: tuple[tuple[str, Permission, Panel | None], ...] = (

@@ -11,7 +11,7 @@ class Schedule(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     name = models.CharField(max_length=100, unique=True)
-    plan = models.BinaryField(help_text="A `Plan` as JSON.")
+    plan = models.BinaryField(help_text="A `SchedulePlan` as JSON.")
     is_paused = models.BooleanField(default=False)
     next_end = models.DateField(help_text="The last day of the first period that has no pack yet.")
 
@@ -97,6 +97,10 @@ class Report(Job):
     @property
     def file_name(self) -> str:
         return f"custody-report-{self.id}.{self.format}"
+
+    @property
+    def draft_name(self) -> str:
+        return f"DRAFT-{self.file_name}"
 
     @property
     def is_issued(self) -> bool:

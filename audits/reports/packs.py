@@ -51,9 +51,10 @@ class Order(NamedTuple):
 def packs_visible_to(actor: Actor) -> QuerySet[Pack]:
     """A pack names all of its subjects, so it is not for an auditor who was given only some."""
     granted = permissions_of(actor)
+    packs = Pack.objects.select_related("requester").order_by("-requested_at", "id")
     if Permission.READ_ALL_REPORTS in granted:
-        return Pack.objects.all()
-    return Pack.objects.filter(requester_id=actor.id) if Permission.REQUEST_REPORT in granted else Pack.objects.none()
+        return packs
+    return packs.filter(requester_id=actor.id) if Permission.REQUEST_REPORT in granted else packs.none()
 
 
 def request_pack(actor: Actor, order: Order, cut: Cut) -> Pack:

@@ -22,14 +22,16 @@ from governance.chain.cut import Cut
 from governance.errors import ConflictError, UsageError
 from governance.ledger.append import Actor, ledger_lock
 from governance.ledger.record import record
-from governance.text import in_quotes, visible
+from governance.text import counted, in_quotes, visible
 
 MAX_NAME = 100
 MAX_DELAY_DAYS = 90
 MOST_YEARS_BACK = 5
 
+ScheduleAsOf = Literal["delay-end", "period-end"]
 
-class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+
+class SchedulePlan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """What a schedule asks for, and when."""
 
     name: str
@@ -38,7 +40,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     year_end: Annotated[int, Meta(description="The last month of the financial year, from 1 to 12.")] = 12
     delay_days: Annotated[int, Meta(description="How many days after a period's end the closing load may take.")] = 0
     as_of: Annotated[
-        Literal["delay-end", "period-end"],
+        ScheduleAsOf,
         Meta(description="`delay-end` takes in the closing load. `period-end` takes in only late news of the period."),
     ] = "delay-end"
     purpose: str | None = None
@@ -49,13 +51,21 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     def calendar(self) -> Calendar:
         return Calendar(self.every, self.year_end, self.delay_days, ZoneInfo(settings.TIME_ZONE))
 
+    @property
+    def timing(self) -> str:
+        return (
+            f"{counted(self.delay_days, 'day')} after each {self.every} end"
+            if self.delay_days
+            else f"at each {self.every} end"
+        )
+
     def order(self, title: str) -> Order:
         return Order(title, self.subjects, self.purpose, self.recipient, self.needs_sign_off)
 
 
 class ScheduleSet(msgspec.Struct):
     schedule: str
-    plan: Plan
+    plan: SchedulePlan
     paused: bool
     next_end: date
 
@@ -64,14 +74,14 @@ class ScheduleRemoved(msgspec.Struct):
     schedule: str
 
 
-def plan_of(schedule: Schedule) -> Plan:
-    return msgspec.json.decode(schedule.plan, type=Plan)
+def plan_of(schedule: Schedule) -> SchedulePlan:
+    return msgspec.json.decode(schedule.plan, type=SchedulePlan)
 
 
-def add_schedule(actor: Actor, plan: Plan, first: date | None = None) -> Schedule:
+def add_schedule(actor: Actor, plan: SchedulePlan, first: date | None = None) -> Schedule:
     """`first` is a day of the first period. By default that is the next to fall due; earlier ones are caught up on."""
     require(actor, Permission.SCHEDULE)
-    plan, today = _checked(plan), timezone.localdate()
+    plan, today = _checked(plan), _today()
     if first and abs(first - today) > timedelta(days=366 * MOST_YEARS_BACK):
         raise UsageError(f"The first period must be within {MOST_YEARS_BACK} years of today.")
     schedule = Schedule(next_end=plan.calendar.end_of(first) if first else plan.calendar.upcoming(today))
@@ -79,7 +89,7 @@ def add_schedule(actor: Actor, plan: Plan, first: date | None = None) -> Schedul
         return _save(actor, schedule, plan)
 
 
-def change_schedule(actor: Actor, schedule: Schedule, plan: Plan) -> Schedule:
+def change_schedule(actor: Actor, schedule: Schedule, plan: SchedulePlan) -> Schedule:
     """Packs that were already asked for stay as they are."""
     require(actor, Permission.SCHEDULE)
     plan = _checked(plan)
@@ -111,15 +121,25 @@ def remove_schedule(actor: Actor, schedule: Schedule) -> None:
         _fresh(schedule).delete()
 
 
-def fire_due() -> None:
+def fire_due() -> int:
     """Safe to call at any time and from anywhere: a period's pack and the step to the next are one transaction."""
-    for schedule in Schedule.objects.filter(is_paused=False, next_end__lt=timezone.localdate()):
-        while _is_due(schedule):
-            with ledger_lock():
-                if (now := Schedule.objects.filter(id=schedule.id).first()) is None:
-                    break
-                if _is_due(schedule := now):
-                    _fire(schedule)
+    fired = 0
+    for schedule in filter(_is_due, Schedule.objects.filter(is_paused=False, next_end__lt=_today())):
+        while _fire_if_due(schedule):
+            fired += 1
+    return fired
+
+
+def _fire_if_due(schedule: Schedule) -> bool:
+    with ledger_lock():
+        if (now := Schedule.objects.filter(id=schedule.id).first()) is None or not _is_due(now):
+            return False
+        _fire(now)
+    return True
+
+
+def _today() -> date:
+    return timezone.localdate(instants.moment_of(instants.now()))
 
 
 def _is_due(schedule: Schedule) -> bool:
@@ -136,7 +156,7 @@ def _fire(schedule: Schedule) -> None:
     schedule.save(update_fields=["next_end"])
 
 
-def _checked(plan: Plan) -> Plan:
+def _checked(plan: SchedulePlan) -> SchedulePlan:
     if not 1 <= len(name := visible(plan.name.strip())) <= MAX_NAME:
         raise UsageError(f"A schedule needs a name, of at most {MAX_NAME} characters.")
     if not 0 <= plan.delay_days <= MAX_DELAY_DAYS:
@@ -154,15 +174,15 @@ def _fresh(schedule: Schedule) -> Schedule:
     return found
 
 
-def _next_from_now(schedule: Schedule, plan: Plan) -> date:
+def _next_from_now(schedule: Schedule, plan: SchedulePlan) -> date:
     last, upcoming = (
         schedule.packs.aggregate(end=Max("period_end"))["end"],
-        plan.calendar.upcoming(timezone.localdate()),
+        plan.calendar.upcoming(_today()),
     )
     return max(upcoming, plan.calendar.after(last)) if last else upcoming
 
 
-def _save(actor: Actor, schedule: Schedule, plan: Plan) -> Schedule:
+def _save(actor: Actor, schedule: Schedule, plan: SchedulePlan) -> Schedule:
     require(actor, Permission.SCHEDULE)
     if Schedule.objects.filter(name=plan.name).exclude(id=schedule.id).exists():
         raise ConflictError(f"There is already a schedule called {in_quotes(plan.name)}.")

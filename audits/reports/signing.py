@@ -1,5 +1,6 @@
 """What people decide about a draft, or about all the drafts of a pack: to sign it off, seal, discard or retry it."""
 
+from collections.abc import Iterable
 from hashlib import sha256
 
 from audits.reports.drafts import require_unredacted
@@ -27,10 +28,10 @@ MAX_SIGN_OFFS = 10
 Target = Report | Pack
 
 
-def digest_of(pack: Pack) -> str | None:
+def digest_of(reports: Iterable[Report]) -> str | None:
     """Stands for the evidence of all of a pack's drafts, as `evidence_sha256` does for one."""
-    drafts = sorted(pack.reports.filter(status=Report.Status.DRAFT).values_list("id", "evidence_sha256"))
-    return sha256("".join(f"{key} {digest}\n" for key, digest in drafts).encode()).hexdigest() if drafts else None
+    lines = sorted(f"{each.id} {each.evidence_sha256}\n" for each in reports if each.status == Report.Status.DRAFT)
+    return sha256("".join(lines).encode()).hexdigest() if lines else None
 
 
 def signer(actor: Actor) -> tuple[str, str] | None:
@@ -54,7 +55,7 @@ def sign_off(
         drafts = _drafts(actor, target)
         if not name:
             raise UsageError("A sign-off is by a named person. Give the name.")
-        if digest != (digest_of(target) if isinstance(target, Pack) else drafts[0].evidence_sha256):
+        if digest != (digest_of(drafts) if isinstance(target, Pack) else drafts[0].evidence_sha256):
             raise ConflictError("That is not the digest of the evidence that waits for a sign-off. Read it again.")
         for report in drafts:
             own = report.sign_offs.filter(signer_id=actor.id)

@@ -3,6 +3,7 @@
 from audits.reports.making import make
 from audits.reports.models import Report
 from audits.reports.schedules import fire_due
+from audits.reports.signing import Target, rows_of
 from governance.jobs import running
 from governance.site.celery import app
 
@@ -27,5 +28,12 @@ def wake(report: Report) -> None:
     running.wake(make_report, report)
 
 
+def wake_all(target: Target) -> None:
+    """For those that are queued. Once the broker has failed, the rest are left to the sweep."""
+    for report in rows_of(target).filter(status=Report.Status.QUEUED):
+        if not running.wake(make_report, report):
+            break
+
+
 def see_through(report: Report) -> Report:
-    return running.see_through(make_report, report)
+    return report if report.is_over else running.see_through(make_report, report)

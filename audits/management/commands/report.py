@@ -10,6 +10,8 @@ from audits.evidence.conclusions import SEVERITIES
 from audits.handover.exports import finished_export
 from audits.handover.fetching import fetch_as_officer
 from audits.management.output import require_writable
+from audits.management.subjects import words
+from audits.reports.drafts import open_draft
 from audits.reports.models import Report
 from audits.reports.requests import Question, open_report, request_report
 from audits.reports.tasks import see_through
@@ -43,7 +45,9 @@ class Command(SubjectCommand):
         parser.add_argument(
             "--fail-on", choices=SEVERITIES, help="exit 1 if a finding that isn't waived is this severe or worse"
         )
-        parser.add_argument("--purpose", help="why the report is asked for; printed on page one")
+        parser.add_argument("--purpose", type=words, help="why the report is asked for; printed on page one")
+        parser.add_argument("--recipient", type=words, help="whom it is for; printed on page one")
+        parser.add_argument("--draft", action="store_true", help="write a draft, for `custody reports sign-off`")
         parser.add_argument(
             "--supersedes", type=UUID, metavar="REPORT_ID", help="the earlier report that this replaces"
         )
@@ -51,6 +55,8 @@ class Command(SubjectCommand):
 
     def handle(self, *args: Any, output: Path, fail_on: str | None, **options: Any) -> None:
         (kind, name), file_format = subject_in(options), _format_for(output)
+        if options["draft"] and output.suffix.lower() != ".pdf":
+            raise UsageError("A draft is a PDF, so the output's name must end in .pdf.")
         actor = command_actor()
         cut = Cut.of(options["at"], options["ledger_size"])
         question = Question(
@@ -61,11 +67,12 @@ class Command(SubjectCommand):
             since=options["since"],
             full=options["full"],
             with_payloads=options["with_payloads"],
-            purpose=options["purpose"] and options["purpose"].encode(errors="replace").decode(),
+            purpose=options["purpose"],
+            recipient=options["recipient"],
             supersedes=options["supersedes"],
             paper=options["paper"] or settings.CUSTODY_PAPER,
         )
-        report = request_report(actor, question, cut.ledger_size, file_format)
+        report = request_report(actor, question, cut.ledger_size, file_format, needs_sign_off=options["draft"])
         with progress("Making the report", None):
             report = see_through(report)
         if report.status == Report.Status.FAILED:
@@ -76,6 +83,9 @@ class Command(SubjectCommand):
         listed = ", ".join(f"{counts[each]:,} {each}" for each in (*SEVERITIES, "waived") if counts.get(each))
         findings = counted(sum(counts.values()), "finding") + f" ({listed})" * bool(listed)
         self.stdout.write(f"Wrote {output}: report {report.id}, ledger size {cut.ledger_size}, {findings}.")
+        if options["draft"]:
+            signing = f"custody reports sign-off {report.id} --evidence {report.evidence_sha256} --name NAME --seal"
+            self.say(f"It is a draft. Once you have read it: {signing}")
         if fail_on and any(counts[each] for each in SEVERITIES[: SEVERITIES.index(fail_on) + 1]):
             raise RefusalError(f"The report has findings of severity {fail_on} or worse.")
 
@@ -90,6 +100,8 @@ def _format_for(output: Path) -> Report.Format:
 
 
 def _opened(actor: Actor, report: Report, output: Path) -> IO[bytes]:
+    if report.status == Report.Status.DRAFT:
+        return open_draft(actor, report)
     if output.suffix.lower() != ".zip":
         return open_report(report)
     with progress("Making the export", None):

@@ -1,53 +1,143 @@
-from typing import get_args
+from calendar import month_name
+from datetime import date, datetime, time
+from typing import Any
 from zoneinfo import ZoneInfo
 
+import msgspec
 from django import forms
 from django.conf import settings
+from django.utils import timezone
 
-from audits.reports.models import Report
-from audits.reports.requests import MAX_PURPOSE
-from governance.chain.measures import Kind
-from governance.instants import Instant, read_moment
+from audits.reports.packs import MAX_TITLE, ReportSubject
+from audits.reports.requests import MAX_PURPOSE, MAX_RECIPIENT
+from audits.reports.schedules import MAX_DELAY_DAYS, MAX_NAME
+from governance.instants import Instant, moment_of, read_moment
+
+_WAYS = {"draft": "A draft first, to be signed off and then sealed", "pdf": "Sealed at once, with no sign-off"}
 
 
-class RequestForm(forms.Form):
-    kind = forms.TypedChoiceField(
-        label="Report on a",
-        choices=[(each, each.capitalize()) for each in get_args(Kind)],
-        required=False,
-        empty_value="dataset",
+class DayInput(forms.TextInput):
+    """A date picker, unless it was given a time of day, which a picker would drop."""
+
+    def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
+        context = super().get_context(name, value, attrs)
+        try:
+            is_day = not value or date.fromisoformat(str(value)).isoformat() == str(value)
+        except ValueError:
+            is_day = False
+        context["widget"]["type"] = "date" if is_day else "text"
+        return context
+
+
+class MomentField(forms.CharField):
+    def __init__(self, *, end_of_day: bool, **options: Any) -> None:
+        super().__init__(required=False, max_length=100, widget=DayInput, **options)
+        self._end_of_day = end_of_day
+
+    def clean(self, value: Any) -> Instant | None:
+        if not (text := super().clean(value)):
+            return None
+        try:
+            instant = read_moment(text, ZoneInfo(settings.TIME_ZONE), end_of_day=self._end_of_day)
+            day = timezone.localdate(moment_of(instant))
+        except (ValueError, OverflowError) as error:
+            raise forms.ValidationError(str(error)) from None
+        if day > timezone.localdate():
+            raise forms.ValidationError("That day has not come yet. A schedule can make reports in the future.")
+        return instant
+
+
+def typed(moment: datetime | None, *, end_of_day: bool) -> str:
+    """What a `MomentField` reads as this very moment."""
+    if moment is None:
+        return ""
+    local = timezone.localtime(moment)
+    is_day = local.time() == (time.max if end_of_day else time.min)
+    return (local.date() if is_day else local).isoformat()
+
+
+class SubjectsField(forms.Field):
+    """The ticked boxes of `choosing.html`, which draws them itself."""
+
+    widget = forms.MultipleHiddenInput
+    default_error_messages = {"required": "Tick at least one subject."}
+
+    def to_python(self, value: Any) -> list[ReportSubject]:
+        try:
+            return list(dict.fromkeys(msgspec.json.decode(each, type=ReportSubject) for each in value or ()))
+        except (msgspec.DecodeError, RecursionError):
+            raise forms.ValidationError("The choice of subjects can't be read. Tick them again.") from None
+
+
+def _at() -> MomentField:
+    return MomentField(
+        label="Date", end_of_day=True, help_text="As things stood at the end of that day. Empty means now."
     )
-    subject = forms.CharField(label="Its name", strip=False, help_text="A dataset's is the one that was sent.")
-    namespace = forms.CharField(
-        required=False, strip=False, help_text="Needed where a dataset's name is in more than one."
+
+
+class _Issuing(forms.Form):
+    purpose = forms.CharField(
+        required=False, max_length=MAX_PURPOSE, help_text="Such as “Annual audit”. Printed on the first page."
     )
-    at = forms.CharField(
-        label="Date",
-        required=False,
-        max_length=100,
-        help_text="Such as 2026-09-30, which means the end of that day, or 2026-09-30T14:00. Empty means now.",
+    recipient = forms.CharField(
+        required=False, max_length=MAX_RECIPIENT, help_text="Whom it is for. Printed too. Nothing is sent yet."
     )
-    since = forms.CharField(
+    format = forms.ChoiceField(label="Make it", choices=_WAYS)
+
+
+class RequestForm(_Issuing):
+    at = _at()
+    format = forms.ChoiceField(label="Make it", choices=_WAYS | {"json": "Only the evidence, as JSON, with no seal"})
+    since = MomentField(
         label="Back to",
-        required=False,
-        max_length=100,
+        end_of_day=False,
         help_text="Optional. Earlier writes are left out, and a metric's changes are looked for from then on.",
     )
-    purpose = forms.CharField(required=False, max_length=MAX_PURPOSE, help_text="Printed on the first page.")
-    format = forms.TypedChoiceField(
-        choices=[(Report.Format.PDF.value, "Sealed PDF"), (Report.Format.JSON.value, "Evidence as JSON")],
-        coerce=Report.Format,
+    with_payloads = forms.BooleanField(
+        label="Attach raw events",
+        required=False,
+        help_text="Lets the recipient replay them. They hold SQL and other teams' details, and can't be recalled.",
     )
+    field_order = ["at"]
 
-    def clean_at(self) -> Instant | None:
-        return self._moment("at", end_of_day=True)
 
-    def clean_since(self) -> Instant | None:
-        return self._moment("since", end_of_day=False)
+class PackForm(_Issuing):
+    subjects = SubjectsField()
+    title = forms.CharField(max_length=MAX_TITLE, help_text="Such as “Year-end audit 2026”.")
+    at = _at()
+    field_order = ["title", "at"]
 
-    def _moment(self, field: str, *, end_of_day: bool) -> Instant | None:
-        try:
-            text = self.cleaned_data[field]
-            return read_moment(text, ZoneInfo(settings.TIME_ZONE), end_of_day=end_of_day) if text else None
-        except ValueError as error:
-            raise forms.ValidationError(str(error)) from None
+
+class ScheduleForm(_Issuing):
+    subjects = SubjectsField()
+    name = forms.CharField(max_length=MAX_NAME, help_text="Such as “Quarterly return”.")
+    every = forms.ChoiceField(
+        label="After each", choices={"quarter": "Quarter end", "month": "Month end", "year": "Year end"}
+    )
+    year_end = forms.TypedChoiceField(
+        label="Year ends in", coerce=int, initial=12, choices=list(enumerate(month_name))[1:]
+    )
+    delay_days = forms.IntegerField(
+        label="Days to wait",
+        min_value=0,
+        max_value=MAX_DELAY_DAYS,
+        initial=5,
+        help_text="For the closing load. The pack is made once that many days have passed since the period's end.",
+    )
+    as_of = forms.ChoiceField(
+        label="Report as of",
+        choices={
+            "delay-end": "The end of the wait, with the closing load",
+            "period-end": "The end of the period, without any later load",
+        },
+    )
+    field_order = ["name", "every", "year_end", "delay_days", "as_of"]
+
+
+class NewScheduleForm(ScheduleForm):
+    first = forms.DateField(
+        label="Start with",
+        required=False,
+        widget=DayInput,
+        help_text="Optional: any day of the first period. Past periods are caught up on at once.",
+    )

@@ -7,7 +7,7 @@ from governance.management.base import CustodyCommand
 
 
 class Command(CustodyCommand):
-    help = "Run the Celery scheduler, which wakes the projector and sweeps for reports left behind. Run only one."
+    help = "Run the Celery scheduler, which wakes the projector, fires schedules and sweeps for reports left behind."
 
     def handle(self, *args: Any, **options: Any) -> None:
         from governance.site.celery import app

@@ -89,6 +89,14 @@ EXPECTED = {
     "/received/": (ANYONE, ANYONE),
     "/received/*/": (ANYONE, ANYONE),
     "/received/mine/*/": (OFFICER | AUDITOR,) * 2,
+    **{f"/api/v1/{each}": (OFFICER | REPORT,) * 2 for each in ("packs", "packs/*", "reports/*/draft")},
+    **{f"/api/v1/{each}/*/retry": (OFFICER | REPORT,) * 2 for each in ("reports", "packs")},
+    **{
+        f"/api/v1/{each}/*/{decision}": (OFFICER, OFFICER)
+        for each in ("reports", "packs")
+        for decision in ("sign-offs", "seal", "discard")
+    },
+    "/api/v1/schedules…": (OFFICER, OFFICER),
     "/admin/": (USERS, USERS),
     "/admin/section/*/": (USERS, USERS),
     "/admin/jsi18n/": (ANYONE, ANYONE),

@@ -1,0 +1,28 @@
+"""The options that packs and schedules have in common."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from audits.reports.packs import ReportSubject
+
+
+def words(text: str) -> str:
+    """An argument that isn't UTF-8 arrives with surrogates, which JSON can't hold."""
+    return text.encode(errors="replace").decode()
+
+
+def add_order_options(parser: ArgumentParser, *kinds: str) -> None:
+    for kind in kinds:
+        parser.add_argument(f"--{kind}", type=words, action="append", default=[], metavar="NAME", help="repeatable")
+    parser.add_argument("--namespace", type=words, help="of the datasets, where a name is in more than one")
+    parser.add_argument("--purpose", type=words, help="printed on page one")
+    parser.add_argument("--recipient", type=words, help="whom it is for; printed on page one")
+    parser.add_argument("--no-sign-off", action="store_true", help="seal the reports at once, with no draft")
+
+
+def subjects_in(options: dict[str, Any]) -> tuple[ReportSubject, ...]:
+    return (
+        *(ReportSubject(kind="figure", name=each) for each in options.get("figure", ())),
+        *(ReportSubject(kind="metric", name=each) for each in options["metric"]),
+        *(ReportSubject(name=each, namespace=options["namespace"]) for each in options["dataset"]),
+    )
