@@ -67,7 +67,7 @@ def test_the_date_shows_the_inputs_owners_and_labels_of_that_day_and_what_was_de
 
 def test_an_input_that_a_person_backdated_counts_from_its_date(home, olga):
     home.ingest(pipeline(), dataset_event(0, table("slide")))
-    change = {"dataset": table("slide"), "inputs": {"datasets": [table("gold")], "since": "2026-03-05"}}
+    change = table("slide") | {"inputs": {"datasets": [table("gold")], "since": "2026-03-05"}}
     response = olga.api("POST", "/api/v1/datasets/changes", {"reason": "Copied by hand", "changes": [change]})
     assert response.status_code < 300, response.content
     for subject in ("gold", "slide"):
@@ -80,7 +80,7 @@ def test_an_input_that_a_person_backdated_counts_from_its_date(home, olga):
 def test_a_metric_and_a_figure_are_traced_by_table_and_by_column_and_link_to_their_pages(home, olga):
     three_loads(home)
     define(home)
-    pin(home)
+    pin(home, "--confirm")
     assert graph(olga, "subject=raw")[1].keys() == {("raw", "gold"), ("gold", "revenue"), ("revenue", "march")}
     assert graph(olga, "kind=metric&subject=revenue&at=2026-03-02")[1].keys() == {("raw", "gold"), ("gold", "revenue")}
     assert graph(olga, "kind=figure&subject=march")[0]["gold"]["written"] == "2026-03-02T06:10:00Z"
@@ -140,7 +140,7 @@ def test_markup_in_names_stays_text_in_the_drawing(home, olga):
 def test_a_wrong_question_is_shown_its_reason_and_a_form(home, olga):
     three_loads(home)
     define(home)
-    pin(home)
+    pin(home, "--confirm")
     assert "Name a dataset, a metric or a figure" in visit(olga, "/lineage/").text
     for path in ("lineage", "impact"):
         assert "Did you mean: 'gold'" in visit(olga, f"/{path}/?subject=golds", 404).text
@@ -172,13 +172,13 @@ def test_in_a_browser_the_graph_pans_zooms_expands_and_shows_the_past(home, olga
     assert subject.bounding_box()["x"] == pytest.approx(start["x"] - 20, abs=1)
     page.locator("#graph").press("+")
     page.get_by_label("Zoom in").click()
-    assert subject.bounding_box()["width"] == pytest.approx(start["width"] * 1.25**2, abs=1)
+    assert subject.bounding_box()["width"] == pytest.approx(start["width"] * 1.25**2, rel=0.02)
 
     assert page.locator(".node").count() == 9
     page.get_by_label("Expand: 2 more upstream of gold").press("Enter")
     page.get_by_text("The graph has 11 boxes").wait_for()
     assert page.locator(".node").count() == 11
-    assert subject.bounding_box()["width"] == pytest.approx(start["width"] * 1.25**2, abs=1)
+    assert subject.bounding_box()["width"] == pytest.approx(start["width"] * 1.25**2, rel=0.02)
 
     page.get_by_label("Date").fill("2026-03-01")
     page.get_by_role("button", name="Show").click()

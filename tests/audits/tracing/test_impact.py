@@ -44,7 +44,7 @@ def touched(user, query, field="effect"):
 def test_a_change_touches_all_downstream_and_a_column_only_what_uses_it_or_may(home, olga):
     three_loads(home)
     define(home)
-    pin(home)
+    pin(home, "--confirm")
     ids = replacing("ids", schema=schema("id"), columnLineage=column_lineage(id="raw.id"))
     board = table("board", ownership=owned_by("Bo"))
     home.ingest(run("ids1", 90, "raw", ids), run("copy1", 90, "gold", "copy"), job_event("show", 91, "copy", board))
@@ -89,8 +89,8 @@ def test_a_failed_check_touches_what_read_that_version_and_not_all_that_is_downs
         run("through1", 28, "view", replacing("through")),
     )
     define(home)
-    pin(home, "--published", "2026-03-02T12:00:00Z", name="bad")
-    pin(home, "--published", "2026-03-04T12:00:00Z", name="good")
+    pin(home, "--confirm", "--published", "2026-03-02T12:00:00Z", name="bad")
+    pin(home, "--confirm", "--published", "2026-03-04T12:00:00Z", name="good")
     assert [(each["version"], each["checks"]) for each in impact(olga, "subject=raw")["failures"]] == [
         ("load1", ["not_null"])
     ]
@@ -117,7 +117,7 @@ def test_a_failed_check_touches_what_read_that_version_and_not_all_that_is_downs
 def test_issued_reports_are_found_after_renames_and_aliases_and_only_by_officers(home, olga):
     three_loads(home)
     define(home)
-    pin(home)
+    pin(home, "--confirm")
     home.report("--figure", "march")
     home.report("gold", ending=".json")
     home.ingest(
