@@ -19,7 +19,7 @@ _NOT_A_WORD = re.compile(r"[^a-z0-9]+")
 
 
 class Particulars(msgspec.Struct):
-    """The keys of `issue.json` that every release writes."""
+    """Of `issue.json`."""
 
     report_id: str
     issued_at: datetime
@@ -28,6 +28,9 @@ class Particulars(msgspec.Struct):
     purpose: str | None
     supersedes: str | None
     ledger_key_fingerprint: str
+    recipient: str | None = None
+    sign_offs: tuple[attachments.Signature, ...] = ()
+    draft: bool = False
 
 
 class _Proofs(msgspec.Struct):
@@ -47,6 +50,8 @@ class SealedReport:
             self.attachments = {name: contents.read(name) for name in sorted({*contents, attachments.CHECKPOINT})}
         except FailureError as error:
             raise RefusalError(f"Only a sealed report can be exported. {error}") from None
+        if self.issue.draft:
+            raise RefusalError("Only a sealed report can be exported, and this is a draft.")
 
     @cached_property
     def evidence(self) -> Evidence | None:

@@ -76,6 +76,9 @@ def _issue(report: SealedReport) -> Facts:
     yield "Organisation", issue.organisation
     yield "Requested by", issue.requested_by
     yield "Purpose", issue.purpose
+    yield "Prepared for", issue.recipient
+    for each in issue.sign_offs:
+        yield "Signed off by", f"{', '.join(filter(None, (each.name, each.capacity)))}, at {when(each.signed_at)}"
     yield "Supersedes", issue.supersedes
     yield "SHA-256 of the PDF", sha256(report.document).hexdigest()
     yield "Key fingerprint", issue.ledger_key_fingerprint

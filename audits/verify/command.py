@@ -23,7 +23,7 @@ _OUTCOMES = {True: "passed", False: "FAILED", None: "not checked"}
 
 
 def run(arguments: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(prog="custody verify", description="Check a sealed report, offline.")
+    parser = argparse.ArgumentParser(prog="custody verify", description="Check a sealed report or an export, offline.")
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument(
         "--key",
@@ -61,15 +61,17 @@ def run(arguments: Sequence[str]) -> int:
         replay=options.replay,
         authorities=_read_authorities(options.authority) if options.authority else (),
     )
-    verification, unchecked = Verification(document, pinned, asked), []
-    for step in verification.steps():
-        print(visible(f"{step.number}. {step.title}: {_OUTCOMES[step.passed]}. {step.detail}"), flush=True)
-        unchecked += [str(step.number)] * (step.passed is None)
-    if verification.gist is None:
-        raise RefusalError(f"{options.file} fails verification. Don't rely on it.")
-    print("\n".join(map(visible, _summary(verification.gist))))
+    unchecked: set[int] = set()
+    for report, keys in _reports_in(options.file, document, pinned):
+        verification = Verification(report, keys, asked)
+        for step in verification.steps():
+            print(visible(f"{step.number}. {step.title}: {_OUTCOMES[step.passed]}. {step.detail}"), flush=True)
+            unchecked |= {step.number} if step.passed is None else set()
+        if verification.gist is None:
+            raise _failing(options.file)
+        print("\n".join(map(visible, _summary(verification.gist))))
     if unchecked:
-        steps = f"step{'s' * (len(unchecked) > 1)} {' and '.join(unchecked)}"
+        steps = f"step{'s' * (len(unchecked) > 1)} {' and '.join(map(str, sorted(unchecked)))}"
         print(f"Result: intact{', signer not checked' * (not pinned)}, but {steps} could not be checked.")
         return RefusalError.exit_status
     if pinned:
@@ -79,8 +81,33 @@ def run(arguments: Sequence[str]) -> int:
     return 0
 
 
+def _reports_in(path: Path, content: bytes, pinned: KeyFile | None) -> Iterator[tuple[bytes, KeyFile | None]]:
+    """The file itself; or an export's reports, as far as the export passes its own checks."""
+    from audits.verify.exports import ExportCheck, is_export
+
+    if not is_export(content):
+        yield content, pinned
+        return
+    export = ExportCheck(content, pinned)
+    for title, passed, detail in export.steps():
+        print(visible(f"{title}: {_OUTCOMES[passed]}. {detail}"), flush=True)
+        if passed is False:
+            raise _failing(path)
+    for name, report in export.reports():
+        print(name)
+        yield report, export.trusted
+
+
+def _failing(path: Path) -> RefusalError:
+    return RefusalError(f"{path} fails verification. Don't rely on it.")
+
+
 def _read_previous(path: Path) -> bytes | Note:
-    return content if (content := _read_report(path)).startswith(b"%PDF-") else read_checkpoint(path)
+    from audits.verify.exports import is_export
+
+    if is_export(content := _read_report(path)):
+        raise UsageError(f"{path} is a ZIP. Unpack it, and give --previous the report.pdf in it.")
+    return content if content.startswith(b"%PDF-") else read_checkpoint(path)
 
 
 def _read_authorities(path: Path) -> tuple[x509.Certificate, ...]:

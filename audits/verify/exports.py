@@ -29,7 +29,7 @@ class ExportCheck:
 
     def steps(self) -> Iterator[tuple[str, bool | None, str]]:
         """Each one's title, outcome and detail, up to the first that fails."""
-        for title, check in (("Files", self._files), ("Signer", self._signer)):
+        for title, check in (("Files", self._files), ("Signer", self._signer), ("Copies", self._copies)):
             try:
                 yield title, None if title == "Signer" and not self.trusted else True, check()
             except FailureError as error:
@@ -40,12 +40,15 @@ class ExportCheck:
         for folder in self._manifest.folders:
             yield folder + manifest.REPORT, self._read(folder + manifest.REPORT)
 
-    def differences(self, name: str) -> list[str]:
-        """The files beside a sealed report that should be copies of its attachments, and are not."""
-        contents, folder = Contents(self._read(name)), name.removesuffix(manifest.REPORT) + manifest.ATTACHMENTS
-        attached = {folder + each: Listed.of(contents.read(each)) for each in contents}
-        loose = {path: each for path, each in self._manifest.files.items() if path.startswith(folder)}
-        return sorted({path for path, _ in attached.items() ^ loose.items()})
+    def _copies(self) -> str:
+        """The files beside each sealed report are its attachments, so what holds for those holds for them."""
+        for folder in self._manifest.folders:
+            contents, beside = Contents(self._read(folder + manifest.REPORT)), folder + manifest.ATTACHMENTS
+            attached = {beside + name: Listed.of(contents.read(name)) for name in contents}
+            loose = {path: each for path, each in self._manifest.files.items() if path.startswith(beside)}
+            if differing := attached.items() ^ loose.items():
+                raise FailureError(f"{shorten(min(differing)[0], 200)} is not what the sealed report holds.")
+        return "The evidence and proofs beside each PDF are the ones attached to it."
 
     def _files(self) -> str:
         """The ZIP holds each file of its signed manifest once, unchanged, and nothing else."""

@@ -36,7 +36,7 @@ COMMANDS = {
     "release": "hand a sealed report over by a link or to an auditor, and revoke that",
     "changes": "show what changed between two dates or two figures",
     "key": "print the public keys that a report's recipient pins",
-    "verify": "check a sealed report, offline",
+    "verify": "check a sealed report or an export, offline",
     "verifier": "write the HTML page that checks an export in a browser",
     "ledger": "verify, checkpoint or export the ledger, or rotate its key",
     "rebuild": "drop all facts and project them again from the ledger",
