@@ -71,3 +71,4 @@ def browser(monkeypatch):
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps an event loop in this thread
     with chromium() as running:
         yield running
+        connections.close_all()  # those made beside its event loop would lead the next test to this one's database

@@ -88,7 +88,8 @@ class ExportCheck:
 
     def _signer(self) -> str:
         """The manifest is signed by a pinned key, or a successor, that may speak for every report's checkpoint."""
-        key, size = self._manifest.key, max(map(self._checkpoint_size, self._manifest.folders))
+        key, checkpoints = self._manifest.key, list(map(self._checkpoint, self._manifest.folders))
+        size = max(Checkpoint.parse(each.text).size for each in checkpoints)
         if any(each.old == key for each in self._rotations):
             raise FailureError("The manifest is signed by a key that it lists as retired.")
         if self.trusted is None:
@@ -100,18 +101,24 @@ class ExportCheck:
             raise FailureError(
                 f"It was signed by a key that was retired at entry {known.retired_at}, before a report in it was made."
             )
+        # A report's own rotations must not count here, or a retired key could sign for it by leaving them out.
+        if not all(map(self.trusted.vouches_for, checkpoints)):
+            raise FailureError(
+                "A checkpoint is not signed by the pinned ledger key, or by one that the manifest shows."
+            )
         caution = (
             " That key has since been retired. Whoever kept it could still sign, "
             "so also compare the ZIP's SHA-256 with the cover letter's."
         ) * (known.retired_at is not None)
         return f"The manifest is signed by the pinned ledger's key: {key.fingerprint}.{caution}"
 
-    def _checkpoint_size(self, folder: str) -> int:
+    def _checkpoint(self, folder: str) -> Note:
         content = self._read(folder + manifest.ATTACHMENTS + attachments.CHECKPOINT)
         try:
-            return Checkpoint.parse(Note.parse(content.decode()).text).size
+            Checkpoint.parse((note := Note.parse(content.decode())).text)
         except ValueError as error:
             raise FailureError(f"The checkpoint is malformed: {error}.") from None
+        return note
 
     def _read(self, name: str) -> bytes:
         if name not in self._members or (content := self._members[name].unpack()) is None:

@@ -6,9 +6,11 @@ import struct
 import warnings
 from base64 import b64decode, b64encode
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from hashlib import sha256
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.test import Client
 
 from audits.export.archive import build_export
@@ -81,7 +83,7 @@ def patched(export, at, new):
 
 def test_a_pack_verifies_and_shows_its_subjects_as_text(home, recipient):
     name = "<img src=x onerror=alert(1)>\u202e"
-    three_loads(home), define(home), pin(home), home.ingest(run("load1", 1, "raw", table(name)))
+    three_loads(home), define(home), pin(home, "--confirm"), home.ingest(run("load1", 1, "raw", table(name)))
     reports = [home.report("--figure", "march", "--with-payloads").read_bytes(), home.report(name).read_bytes()]
     export, keys, recipient = build_export(reports, sign_manifest), home.keys(), recipient()
 
@@ -128,7 +130,9 @@ def test_each_change_to_an_export_is_refused_by_name(home, recipient):
     with warnings.catch_warnings(action="ignore"):
         doubled = zipped([("workbook.xlsx", files["workbook.xlsx"]), *files.items()])
     directory = struct.unpack_from("<I", export, len(export) - 6)[0]
-    padded = export[:directory] + b"hidden" + patched(export, len(export) - 6, struct.pack("<I", directory + 6))[directory:]
+    padded = (
+        export[:directory] + b"hidden" + patched(export, len(export) - 6, struct.pack("<I", directory + 6))[directory:]
+    )
     changes = [
         (with_changed_workbook(export), "workbook.xlsx has been changed."),
         (zipped((files | {"readme.txt": files["readme.txt"].swapcase()}).items()), "readme.txt has been changed."),
@@ -165,11 +169,12 @@ def test_each_change_to_an_export_is_refused_by_name(home, recipient):
         (forged(evidence, lambda each: each["ledger"].update(size=99)), "about another checkpoint"),
         (forged(payloads, lambda each: each[1].update(payload="e30=")), "doesn't match its leaf"),
         (forged(payloads, move_a_byte_into_the_salt), "doesn't match its leaf"),
-        (("evidence/checkpoint.txt", files["evidence/checkpoint.txt"].replace(b"\n", b"\n1", 1)), "not signed by"),
     ]
     for (name, content), reason in forgeries:
         recipient.refuses(signed_again(files | {name: content}), keys, reason, f"{name} is not what the sealed report")
 
+    larger = {"evidence/checkpoint.txt": files["evidence/checkpoint.txt"].replace(b"\n", b"\n1", 1)}
+    recipient.refuses(signed_again(files | larger), keys, "not signed by the pinned ledger key")
     unsealed = signed_again(files | {"report.pdf": files["report.pdf"] + b"\n% more"})
     assert "1. Seal: FAILED" in recipient.by_command(unsealed, keys, status=1)
 
@@ -190,7 +195,8 @@ def test_a_key_signs_exports_only_while_it_may(home, recipient):
 
     recipient.refuses(signed_again(late, signer(retired)), keys, "a key that was retired at entry")
     recipient.refuses(signed_again(late, signer(retired, rotation_notes())), first_keys, "that it lists as retired")
-    stranger = type(current)(current.origin, type(current.ledger_key).generate(), b"", b"")
+    recipient.refuses(signed_again(late, signer(retired)), first_keys, "not signed by the pinned ledger key")
+    stranger = replace(current, ledger_key=Ed25519PrivateKey.generate())
     recipient.refuses(signed_again(late, signer(stranger)), keys, "another key than the pinned one")
     fork = Note(Rotation(1, retired.public_key, stranger.public_key).text).sign(current.origin, stranger.ledger_key)
     recipient.refuses(signed_again(late, signer(stranger, [str(fork)])), first_keys, "not signed by both")

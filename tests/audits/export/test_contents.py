@@ -115,7 +115,10 @@ def test_formulas_and_markup_stay_text_in_a_pack(home):
     files = exported(*(home.report(each).read_bytes() for each in names))
     folders = ["01-hyperlink-a1", "02-b-con-b-1-1-x", "03-report"]
     assert {name.split("/")[0] for name in files} == {*folders, "index.csv", "readme.txt", "manifest.txt"}
-    assert [row[:2] for row in csv_rows(files["index.csv"])[1::2]] == [[folders[0], f"'{names[0]}"], [folders[2], "收入"]]
+    assert [row[:2] for row in csv_rows(files["index.csv"])[1::2]] == [
+        [folders[0], f"'{names[0]}"],
+        [folders[2], "收入"],
+    ]
     for name in filter(re.compile(r"\.csv$").search, files):
         cells = (cell for delimiter in ",;" for row in csv_rows(files[name], delimiter) for cell in row)
         assert not any(cell.lstrip().startswith(tuple("=+-@")) or "\u202e" in cell for cell in cells), name
