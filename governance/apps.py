@@ -9,6 +9,7 @@ _ENTRY_KINDS = (
     "access.actors",
     "access.tokens",
     "accounts.kinds",
+    "anchoring.targets",
     "lineage.projection",
     "provenance.projection",
     "provenance.results",

@@ -1,6 +1,7 @@
 """Django looks here for the app's models. Each room declares its own."""
 
 from governance.access import models as access
+from governance.anchoring import models as anchoring
 from governance.connectors import models as connectors
 from governance.connectors.iceberg import models as iceberg
 from governance.current import models as current
@@ -9,4 +10,4 @@ from governance.lineage import models as lineage
 from governance.provenance import models as provenance
 from governance.reconciling import models as reconciling
 
-__all__ = ["access", "connectors", "current", "iceberg", "ledger", "lineage", "provenance", "reconciling"]
+__all__ = ["access", "anchoring", "connectors", "current", "iceberg", "ledger", "lineage", "provenance", "reconciling"]

@@ -3,12 +3,13 @@ import time
 
 from celery import shared_task
 
+from governance.anchoring.delivering import send_due
 from governance.connectors.iceberg.schedule import sync_next_due
 from governance.current.refreshing import refresh
 from governance.ledger.projector import BATCH_ENTRIES, backlog, catch_up
 
 _LONGEST_REFRESH = 5
-_projecting, _refreshing, _syncing = threading.Lock(), threading.Lock(), threading.Lock()
+_projecting, _refreshing, _syncing, _sending = (threading.Lock() for _ in range(4))
 
 
 @shared_task(name="governance.project")
@@ -40,3 +41,12 @@ def sync_catalogs() -> None:
             sync_next_due()
         finally:
             _syncing.release()
+
+
+@shared_task(name="governance.send_checkpoints")
+def send_checkpoints() -> None:
+    if _sending.acquire(blocking=False):
+        try:
+            send_due()
+        finally:
+            _sending.release()

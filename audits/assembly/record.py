@@ -81,4 +81,11 @@ def refused_events(size: int) -> int:
 def latest_anchor(size: int) -> Anchor | None:
     if (row := Anchoring.objects.filter(entry__lt=size).order_by("-entry").first()) is None:
         return None
-    return Anchor(time=moment_of(row.time), size=row.size, holder=row.holder, basis="declared", entries=(row.entry,))
+    return Anchor(
+        time=moment_of(row.time),
+        size=row.size,
+        holder=row.holder,
+        delivered_to=row.delivered_to or None,
+        basis="observed" if row.delivered_to else "declared",
+        entries=(row.entry,),
+    )

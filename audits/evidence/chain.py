@@ -224,6 +224,8 @@ class Anchor(Shown, frozen=True, kw_only=True):
     holder: str
     basis: Basis
     entries: Entries
+    delivered_to: str | None = None
+    """A folder, webhook or mailbox, where the service sent it itself. That it is still held there, we can't see."""
 
 
 class Policy(Shown, frozen=True, kw_only=True):

@@ -66,14 +66,21 @@ def missing_evidence(chain: Chain) -> Iterator[Gap]:
             yield Gap(version.dataset, sentence(detail), run.entries, (version.id,))
 
 
+def _only_a_word(chain: Chain) -> str | None:
+    is_word = chain.anchor is not None and not chain.anchor.delivered_to
+    return "The latest handing over of a checkpoint rests on a person's word." if is_word else None
+
+
 @rule(
     "unanchored",
     "low",
     "No recent checkpoint is known to be held elsewhere",
-    advice="Each month, give the output of “custody ledger checkpoint --held-by WHO” to someone outside this service.",
+    advice="Have an administrator add a checkpoint target, which is then sent checkpoints on a schedule.",
+    doubt=_only_a_word,
 )
 def unanchored(chain: Chain) -> Iterator[Gap]:
     if chain.anchor is None:
         yield Gap(None, "Without one, whoever holds the keys could have rewritten the ledger unnoticed.", ())
     elif chain.at - chain.anchor.time > RECENT_ANCHOR:
-        yield Gap(None, f"The latest was handed over at {when(chain.anchor.time)}.", chain.anchor.entries)
+        how = "delivered" if chain.anchor.delivered_to else "said to be handed over"
+        yield Gap(None, f"The latest was {how} at {when(chain.anchor.time)}.", chain.anchor.entries)

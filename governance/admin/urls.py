@@ -22,6 +22,7 @@ _PARTS = (
     "governance.admin.access.users",
     "governance.admin.access.tokens",
     "governance.admin.catalogs",
+    "governance.admin.anchoring",
 )
 
 for _part in _PARTS:

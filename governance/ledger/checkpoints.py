@@ -19,9 +19,11 @@ from governance.text import visible
 ANCHORED = "ledger.anchored"
 
 
-class Anchored(msgspec.Struct):
+class Anchored(msgspec.Struct, omit_defaults=True):
     checkpoint: str
     holder: str
+    delivered_to: str = ""
+    """The kind of target, where the service sent it itself. Otherwise it is a person's word."""
 
 
 def checkpoint_at(size: int) -> Checkpoint:
@@ -50,11 +52,14 @@ def sign_checkpoint(size: int | None = None) -> Note:
     return note
 
 
-def record_anchoring(actor: Actor, note: Note, holder: str) -> int:
-    return record(actor, ANCHORED, Anchored(note.text, holder))
+def record_anchoring(actor: Actor, note: Note, holder: str, *, delivered_to: str = "") -> int:
+    return record(actor, ANCHORED, Anchored(note.text, holder, delivered_to))
 
 
 @projects(ANCHORED)
 def _project_anchoring(entry: OpenedEntry) -> Iterator[Projected]:
     act = msgspec.json.decode(entry.body, type=Anchored)
-    yield Anchoring, (entry.recorded_at, Checkpoint.parse(act.checkpoint).size, visible(act.holder))
+    yield (
+        Anchoring,
+        (entry.recorded_at, Checkpoint.parse(act.checkpoint).size, visible(act.holder), visible(act.delivered_to)),
+    )

@@ -133,11 +133,12 @@ class Loss(Fact):
 
 
 class Anchoring(Fact):
-    """A person said that a checkpoint is held outside this service."""
+    """A checkpoint was delivered outside this service, or a person said that one is held there."""
 
     time = models.BigIntegerField()
     size = models.BigIntegerField()
     holder = models.TextField()
+    delivered_to = models.TextField(blank=True)
 
     class Meta:
         db_table = "fact_anchoring"

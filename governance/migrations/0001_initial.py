@@ -46,9 +46,38 @@ class Migration(migrations.Migration):
                 ("time", models.BigIntegerField()),
                 ("size", models.BigIntegerField()),
                 ("holder", models.TextField()),
+                ("delivered_to", models.TextField(blank=True)),
             ],
             options={
                 "db_table": "fact_anchoring",
+            },
+        ),
+        migrations.CreateModel(
+            name="AnchorTarget",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100, unique=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("folder", "Folder"), ("webhook", "Webhook"), ("mailbox", "Mailbox")], max_length=10
+                    ),
+                ),
+                ("address", models.CharField(max_length=2000)),
+                (
+                    "secret_variable",
+                    models.CharField(blank=True, help_text="Holds what a webhook is signed with.", max_length=100),
+                ),
+                ("hours", models.PositiveIntegerField(verbose_name="hours between")),
+                ("due_at", models.DateTimeField()),
+                ("tried_at", models.DateTimeField(null=True)),
+                ("succeeded_at", models.DateTimeField(null=True)),
+                ("sent_size", models.BigIntegerField(null=True)),
+                ("error", models.TextField(blank=True)),
+            ],
+            options={
+                "verbose_name": "checkpoint target",
+                "db_table": "anchor_target",
             },
         ),
         migrations.CreateModel(

@@ -165,6 +165,7 @@ CELERY_BEAT_SCHEDULE = {
         "governance.project",
         "governance.refresh",
         "governance.sync",
+        "governance.send_checkpoints",
         "governance.sweep_computations",
         "audits.evaluate_findings",
         "audits.sweep_reports",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reportlab.platypus import Flowable, Spacer, Table
 
+from audits.evidence.chain import Anchor
 from audits.evidence.conclusions import SEVERITIES, Fraction, tally
 from audits.evidence.lookup import when
 from audits.render import metric_story, narrative
@@ -113,15 +114,12 @@ def _version(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
 def _results(sheet: Sheet) -> Table:
     """Three results that are never added up into one."""
     evidence, coverage = sheet.evidence, sheet.evidence.coverage
-    anchor = evidence.anchor
     integrity = [
         Line("INTEGRITY", LABEL),
         Line(counted(sheet.issue.entries_proved, "cited entry", "cited entries"), FIGURE),
         Line("matched the signed checkpoint at issue."),
         Line(
-            f"A checkpoint of {anchor.size:,} entries is said to be held by {shorten(anchor.holder, 60)}."
-            if anchor
-            else "A rewrite would show only against a checkpoint held elsewhere. None is known to be.",
+            _anchored(evidence.anchor),
             NOTE,
         ),
     ]
@@ -171,3 +169,12 @@ def _verification(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
     yield "Command", [Line("custody verify THIS-FILE.pdf --key keys.json", STRONG), Line(advice, NOTE)]
     yield "Key fingerprint", sheet.issue.ledger_key_fingerprint
     yield "Checkpoint", [f"{origin}, size {size}", f"root {root}"]
+
+
+def _anchored(anchor: Anchor | None) -> str:
+    if anchor is None:
+        return "A rewrite would show only against a checkpoint held elsewhere. None is known to be."
+    size, holder = f"{anchor.size:,} entries", shorten(anchor.holder, 60)
+    if anchor.delivered_to:
+        return f"This service delivered a checkpoint of {size} to the {anchor.delivered_to} {holder}."
+    return f"A checkpoint of {size} is said to be held by {holder}."

@@ -63,7 +63,8 @@ def test_reports_under_every_certificate_so_far_verify_with_the_latest_key_file(
     assert "get its key file again" in failure(home, second.read_bytes(), keys=old_keys)
     assert [each["leaf"].split("\n")[3] for each in home.export()[1]].count("ledger.seal-adopted") == 2
     assert "Its certificate is self-made" in text_of(first)
-    assert "that of Example Ltd, issued by Example Root" in (text := text_of(second))
+    text = text_of(second)
+    assert "that of Example Ltd, issued by Example Root" in text
     assert "self-made" not in text
     assert "No outside time stamp" in text
 
@@ -106,7 +107,8 @@ def test_a_time_stamp_says_when_and_whether_its_authority_was_checked(home, own,
     line = seal_line(home, report, "--authority", other, status=1)
     assert line.startswith("1. Seal: not checked.")
     assert "doesn't lead to" in line
-    assert "time-stamped (RFC 3161) by 127.0.0.1:" in (text := text_of(report))
+    text = text_of(report)
+    assert "time-stamped (RFC 3161) by 127.0.0.1:" in text
     assert "secret-path" not in text
     assert "holds no certificates" in home.run("verify", report, "--authority", home.file("junk"), status=2).err
     settings.CUSTODY_TIME_STAMP_URL = ""

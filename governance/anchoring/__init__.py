@@ -1,0 +1,1 @@
+"""Sending checkpoints to holders outside the service, on a schedule."""
