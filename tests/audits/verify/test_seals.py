@@ -126,7 +126,8 @@ def test_neither_the_chain_nor_the_stamp_can_be_changed_or_removed(home, own, au
         forged = document[:start] + data.hex().upper().encode().ljust(end - start, b"0") + document[end:]
         return next(Verification(forged, None).steps()).passed is False
 
-    assert not fails(whole := signature(document).dump())
+    whole = signature(document).dump()
+    assert not fails(whole)
     for stamp in (None, signature(other)["content"]["signer_infos"][0]["unsigned_attrs"]):
         changed = signature(document)
         changed["content"]["signer_infos"][0]["unsigned_attrs"] = stamp
