@@ -1,9 +1,9 @@
 """Dividing a lineage graph into figures that each stay small enough to read on paper."""
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Mapping, Sequence
 
-from audits.render.layout import Figure, Link, lay_out
+from audits.render.layout import Figure, Link, inputs_of, lay_out
 
 MAX_COLUMNS = 7
 MAX_ROWS = 11
@@ -23,10 +23,7 @@ def whole(root: str, links: Sequence[Link]) -> Figure | None:
 
 def figures_of(subject: str, links: Sequence[Link], beyond: Sequence[str]) -> list[Figure]:
     """The first figure shows the subject, and what lies `beyond` it. What doesn't fit goes on in the next ones."""
-    undrawn: dict[str, list[str]] = defaultdict(list)
-    for source, target in links:
-        if source != target:
-            undrawn[target].append(source)
+    undrawn = inputs_of(links)
     onward = [(subject, each) for each in beyond]
     if figure := whole(subject, [*onward, *_leading_to(subject, undrawn)]):
         return [figure]

@@ -6,7 +6,7 @@ from math import ceil
 from typing import NamedTuple
 
 from audits.render.dividing import whole
-from audits.render.layout import Figure, Link, lay_out
+from audits.render.layout import Figure, Link, inputs_of, lay_out
 from governance.chain.values import Profile
 from governance.provenance.vocabulary import LAYERS
 
@@ -46,9 +46,7 @@ def _ways(datasets: Mapping[str, Profile]) -> Iterator[tuple[str, dict[str, str]
 
 def _steps_to(root: str, links: Sequence[Link]) -> dict[str, int]:
     """By the shortest way."""
-    inputs: dict[str, list[str]] = defaultdict(list)
-    for source, target in links:
-        inputs[target].append(source)
+    inputs = inputs_of(links)
     steps, queue = {root: 0}, [root]
     for node in queue:
         for each in (each for each in inputs[node] if each not in steps):

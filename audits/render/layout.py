@@ -1,10 +1,13 @@
 """Laying a connected lineage graph out from left to right, for the site and for the PDF."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import fast_sugiyama
+
+_MOST_UNTANGLED = 600
+"""Past this many links, reducing their crossings takes seconds."""
 
 Link = tuple[str, str]
 """From an input to what it feeds."""
@@ -31,8 +34,10 @@ class Figure(NamedTuple):
 def lay_out(root: str, links: Sequence[Link]) -> Figure:
     if not links:
         return Figure(root, {root: (0, 0.0)}, {})
+    if len(links) > _MOST_UNTANGLED:
+        return _stacked(root, links)
     # The library needs integers in a fixed order to be deterministic, and aborts the process on a self-loop.
-    nodes = feeders_first(links)
+    nodes = _feeders_first(links)
     number = {node: position for position, node in enumerate(nodes)}
     pairs = sorted({(min(number[a], number[b]), max(number[a], number[b])) for a, b in links})
     ((positions, _, _, drawn),) = fast_sugiyama.from_edges(pairs, vertex_spacing=1, dummy_vertices=True)
@@ -54,11 +59,30 @@ def lay_out(root: str, links: Sequence[Link]) -> Figure:
     return Figure(root, {node: places[number[node]] for node in nodes}, routes)
 
 
-def feeders_first(links: Sequence[Link]) -> list[str]:
-    """An order in which every link runs forwards, but for those that close a cycle."""
+def _stacked(root: str, links: Sequence[Link]) -> Figure:
+    """Each node one column past its furthest input, with links that run straight."""
+    inputs = inputs_of(links)
+    places: dict[str, Place] = {}
+    heights: Counter[int] = Counter()
+    for node in _feeders_first(links):
+        column = 1 + max((places[each][0] for each in inputs[node] if each in places), default=-1)
+        places[node] = column, heights[column]
+        heights[column] += 1
+    return Figure(root, places, {(a, b): [places[a], places[b]] for a, b in links})
+
+
+def inputs_of(links: Sequence[Link]) -> dict[str, list[str]]:
+    """For any node, and without itself."""
     inputs: dict[str, list[str]] = defaultdict(list)
     for source, target in links:
-        inputs[target].append(source)
+        if source != target:
+            inputs[target].append(source)
+    return inputs
+
+
+def _feeders_first(links: Sequence[Link]) -> list[str]:
+    """An order in which every link runs forwards, but for those that close a cycle."""
+    inputs = inputs_of(links)
     order: list[str] = []
     entered: set[str] = set()
     path = [("", iter([target for _, target in links]))]

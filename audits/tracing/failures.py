@@ -58,35 +58,48 @@ def shown_version(write: Write, *checks: str) -> FailedCheck:
 
 
 def of_version(archive: Archive, subject: Dataset, write: Write, found: Descendants, reach: Reach) -> Iterator[Touched]:
-    at, passed_through = archive.cut.at, set()
-    listed: dict[str, Dataset] = {}
-    for dataset in found.datasets:
-        timeline, now = archive.history(dataset).timeline, found.at_cut[dataset]
-        holding = [each for each in timeline.versions if each in found.writes and each is not write]
-        newest = timeline.newest(at)
-        is_live = newest is None or archive.history(dataset).is_view(newest, at)
-        if dataset is subject or holding or now or dataset in reach.datasets:
+    at, listed = archive.cut.at, {subject.id: subject}
+    holding = {
+        dataset: [
+            each for each in archive.history(dataset).timeline.versions if each in found.writes and each is not write
+        ]
+        for dataset in found.datasets
+    }
+    exposed = _exposed(archive, {subject, *(each for each in holding if holding[each])}, reach)
+    for dataset, now in found.at_cut.items():
+        if holding[dataset] or (dataset is not subject and (now or dataset in reach.datasets)):
             listed[dataset.id] = dataset
-        if dataset is subject or holding or is_live:
-            passed_through.add(dataset)
-        if dataset.id in listed and (dataset is not subject or holding):
-            effect, why = _of_live(now) if is_live and not holding else _of_stored(holding, found, now)
+            is_live = not holding[dataset] and (now or dataset in exposed)
+            effect, why = _of_live(now) if is_live else _of_stored(holding[dataset], found, now)
             yield Touched(item=dataset_item(archive, dataset), effect=effect, why=why)
     for consumer, item in consumer_items(archive, listed.values()):
         dataset = listed[consumer.dataset]
         uses = f"It uses {dataset.name_at(at).name}"
         if (now := found.at_cut[dataset]) > Certainty.POSSIBLE:
             yield Touched(item=item, effect="touched", why=f"{uses}, which still holds that data.")
-        elif now or dataset in passed_through:
+        elif now or dataset in exposed:
             yield Touched(item=item, effect="possible", why=f"{uses}, and nothing records which versions it has read.")
         else:
             yield Touched(item=item, effect="clear", why=f"{uses}, which that version never reached.")
     yield from _figures(archive, found, listed)
 
 
+def _exposed(archive: Archive, reached: set[Dataset], reach: Reach) -> set[Dataset]:
+    """Those that the version reached, and the views and dashboards over them."""
+
+    def is_live(dataset: Dataset) -> bool:
+        history, at = archive.history(dataset), archive.cut.at
+        return (newest := history.timeline.newest(at)) is None or history.is_view(newest, at)
+
+    flows = [each for each in reach.flows if is_live(each.target)]
+    while more := {each.target for each in flows if each.source in reached} - reached:
+        reached = reached | more
+    return reached
+
+
 def _of_stored(holding: list[Write], found: Descendants, now: Certainty) -> tuple[Effect, str]:
     if not holding:
-        return "clear", "It lies downstream, but no recorded version of it was made from that one."
+        return "clear", "It lies downstream, but nothing on record carried that version to it."
     best = max(found.writes[each] for each in holding)
     if best == Certainty.POSSIBLE:
         return "possible", "Nothing says whether a write on the way replaced that data or added to it."

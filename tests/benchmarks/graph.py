@@ -1,4 +1,4 @@
-"""How fast the lineage and impact pages and the PDF's diagram are on a large graph. docs/performance.md gives the method."""
+"""How fast the lineage and impact pages and the PDF's diagram are on a large graph."""
 
 import argparse
 import json
@@ -18,7 +18,10 @@ LAYERS = ["source", "bronze", "silver", "gold", "mart"]
 
 
 def events(count):
-    """Five equal layers. A table reads three of the layer before, and `summary` reads all of the last."""
+    """Five equal layers, where a table reads three of the layer before, and `summary` reads all of the last.
+
+    Apart from them, as many jobs as a layer has tables read `calendar`.
+    """
     chance, width = random.Random(1), count // len(LAYERS)
     for depth, layer in enumerate(LAYERS[1:]):
         for number in range(width):
@@ -27,6 +30,8 @@ def events(count):
             lineage["fields"]["amount"]["inputFields"][0]["name"] = inputs[0]
             output = replacing(f"{layer}.t{number}", schema=schema("amount"), columnLineage=lineage)
             yield event(f"{layer}-{number}", "COMPLETE", depth, inputs, output, job=output["name"])
+    for number in range(width):
+        yield event(f"extract-{number}", "COMPLETE", 9, "calendar", f"extract.t{number}", job=f"extract.t{number}")
     yield event("summary", "COMPLETE", 9, [f"mart.t{each}" for each in range(width)], "summary")
 
 
@@ -58,12 +63,15 @@ def measure():
     for path in (
         "/lineage/?subject=silver.t7",
         "/lineage/?subject=summary",
+        "/lineage/?subject=calendar",
         "/lineage/?subject=silver.t7&column=amount",
         "/impact/?subject=source.t7",
         "/impact/?subject=bronze.t7&version=bronze-7",
     ):
         median(path, lambda path=path: fetch(path))
-    evidence = answer(About("dataset", "summary"), lambda *each: evidence_for(*each, limit=10**5, since=None, full=False))
+    evidence = answer(
+        About("dataset", "summary"), lambda *each: evidence_for(*each, limit=10**5, since=None, full=False)
+    )
     sheet = Sheet(evidence, None, Fonts(()), 503)
     median(f"laying out the diagram of {len(evidence.datasets):,} datasets", lambda: list(diagram(sheet)))
 
@@ -74,7 +82,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "events.jsonl")
         file.write_text("".join(json.dumps(each) + "\n" for each in events(parser.parse_args().datasets)))
-        os.environ.update(clean_environment(CUSTODY_HOME=Path(folder, "home")), DJANGO_SETTINGS_MODULE="governance.site.settings")
+        os.environ.update(
+            clean_environment(CUSTODY_HOME=Path(folder, "home")), DJANGO_SETTINGS_MODULE="governance.site.settings"
+        )
         subprocess.run([*CUSTODY, "ingest", file], check=True, capture_output=True)
         measure()
 

@@ -10,6 +10,7 @@ from reportlab.platypus import Flowable
 from audits.render.layout import Figure, Link, Place
 from audits.render.pdf.fonts import Fonts
 from audits.render.pdf.text import GREY, INK, NAVY, RED, RULE, WASH, Line, Look, draw, wrap
+from governance.text import shorten_name
 
 _TALLEST = 600
 _GAP = 13
@@ -87,8 +88,12 @@ class Picture(Flowable):
         )
         marks = _first(marks, max(1, room - len(name) - len(note)))
         note = _first(note, max(1, room - len(name) - len(marks)))
-        if len(name) > (left := room - len(note) - len(marks)):  # the end of a name tells most
-            name = [name[0], Line("…", _NAME), *name[2 - left :]] if left > 2 else [Line("…", _NAME), name[-1]]
+        length = len(box.name)
+        while len(name) > room - len(note) - len(marks):
+            length = length * 9 // 10
+            name = wrap(self._fonts, Line(shorten_name(box.name, max(length, 3)), _NAME), inner)[
+                : None if length else 1
+            ]
         return [*name, *note, *marks]
 
     def _centre(self, place: Place) -> tuple[float, float]:

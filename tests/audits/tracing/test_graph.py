@@ -119,7 +119,7 @@ def test_markup_in_names_stays_text_in_the_drawing(home, olga):
     home.ingest(run("load1", 1, "raw", output, job="<a href=x>"))
     for query in ("subject=raw", "subject=raw&column=<i>"):
         html = visit(olga, f"/lineage/?{query}").html
-        drawn = ElementTree.fromstring(re.search(r'<svg width="\d+" height="\d+" viewBox.*?</svg>', html, re.S)[0])  # noqa: S314
+        drawn = ElementTree.fromstring(re.search(r'<svg width="\d+" height="\d+" viewBox.*?</svg>', html, re.S)[0])
         assert {each.tag for each in drawn.iter()} == {
             "svg",
             "defs",

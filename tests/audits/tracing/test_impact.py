@@ -86,6 +86,7 @@ def test_a_failed_check_touches_what_read_that_version_and_not_all_that_is_downs
         run("once1", 27, "raw", replacing("retired")),
         run("once2", 55, "shop", replacing("retired")),
         run("view1", -5, "raw", table("view", datasetType=VIEW)),
+        job_event("show", 0, "late", "board"),
         run("through1", 28, "view", replacing("through")),
     )
     define(home)
@@ -97,7 +98,7 @@ def test_a_failed_check_touches_what_read_that_version_and_not_all_that_is_downs
     assert touched(olga, "subject=raw&version=load1") == {
         **dict.fromkeys(("gold", "named", "pile", "vague", "retired", "through", "bad"), "touched"),
         **dict.fromkeys(("after", "view", "revenue"), "possible"),
-        **dict.fromkeys(("late", "good"), "clear"),
+        **dict.fromkeys(("late", "board", "good"), "clear"),
     }
     why = touched(olga, "subject=raw&version=v1", "why")
     assert (
@@ -110,7 +111,7 @@ def test_a_failed_check_touches_what_read_that_version_and_not_all_that_is_downs
     assert "version=load1" in visit(olga, "/impact/?subject=raw").html
     text = visit(olga, "/impact/?subject=raw&version=load1").text
     assert "failed not_null. Its data reached 1 figure and 6 datasets." in text
-    assert "but not made from that version: 1 figure and 1 dataset." in text
+    assert "but not made from that version: 1 figure and 2 datasets." in text
     assert "had no version 'v9'" in visit(olga, "/impact/?subject=raw&version=v9", 404).text
 
 
