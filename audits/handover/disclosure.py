@@ -30,13 +30,13 @@ TITLES: dict[Topic, str] = {
     "code": "SQL, formulas and column rules",
     "errors": "Error messages",
     "values": "Measured and computed values",
-    "remarks": "Reasons, purposes and descriptions that people wrote",
+    "remarks": "Reasons, purposes, descriptions and other statements",
     "locations": "Systems, storage locations and repositories",
 }
 
 _KEYS: dict[Topic, str] = {
-    "names": "by approved_by requested_by user sign_offs senders holder "
-    "job_owners owners stewards overruled_owners party",
+    "names": "by approved_by requested_by recipient user sign_offs senders holder "
+    "job_owners owners stewards overruled_owners party assignment",
     "contacts": "contact",
     "code": "sql query formula how",
     "errors": "error extraction_error message stackTrace",
@@ -47,6 +47,7 @@ _KEYS: dict[Topic, str] = {
 _TOPIC_OF = {key: topic for topic, keys in _KEYS.items() for key in keys.split()}
 _OUR_OWN_WORDS = frozenset({"rules", "ends", "lookalikes"})
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
+_ACCOUNT_KIND = re.compile(r" \([^()]*\)$")
 _ADDRESS = re.compile(r"://\S*")
 
 
@@ -79,7 +80,8 @@ def disclosure(reports: Iterable[Mapping[str, bytes]]) -> list[Disclosed]:
 def _in_report(attachments: Mapping[str, bytes]) -> Found:
     evidence = msgspec.json.decode(attachments[EVIDENCE])
     yield from _by_key(evidence)
-    yield from _by_key(msgspec.json.decode(attachments[ISSUE]))
+    issue = msgspec.json.decode(attachments[ISSUE])
+    yield from _by_key(issue | {"requested_by": _ACCOUNT_KIND.sub("", issue["requested_by"])})
     yield from _datasets(evidence)
     yield from (("consumers", f"{each['name']} ({each['type']})") for each in evidence["consumers"])
     if figure := evidence["subject"]["figure"]:
@@ -112,7 +114,8 @@ def _by_key(value: Any, topic: Topic | None = None) -> Found:
         for key, inner in value.items():
             if key == "senders" and isinstance(inner, list):  # a run has only their ids
                 inner = [each for each in inner if isinstance(each, dict)]
-            if key != "entries" and not (key in _OUR_OWN_WORDS and isinstance(inner, list)):
+            is_id = key == "entries" or (key == "party" and isinstance(inner, str))
+            if not is_id and not (key in _OUR_OWN_WORDS and isinstance(inner, list)):
                 yield from _by_key(inner, topic if (topic, key) == ("names", "name") else _TOPIC_OF.get(key))
 
 

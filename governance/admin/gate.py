@@ -54,6 +54,8 @@ class Gate:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         response = self._get_response(request)
         response.headers.setdefault("Content-Security-Policy", _POLICY)
+        if "key=" in request.META.get("QUERY_STRING", ""):  # a link's, even where it led only to an error page
+            response.headers.setdefault("Referrer-Policy", "strict-origin")
         return response
 
     def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: Any) -> HttpResponse | None:

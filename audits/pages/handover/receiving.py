@@ -22,6 +22,7 @@ from governance.access.routes import PUBLIC, Rule
 from governance.admin.base import route
 from governance.admin.gate import actor_of
 from governance.instants import moment_of
+from governance.ledger.keys import public_keys
 
 _COOKIE = "custody_link"
 
@@ -78,6 +79,7 @@ def _received(request: HttpRequest, release: Release) -> HttpResponse:
         release=release,
         export=export,
         state=export_state(export),
+        is_rotated=public_keys().current.fingerprint != export.key_fingerprint,
         organisation=settings.CUSTODY_ORGANISATION,
         reports=[{"report": each, "question": asked, "at": moment_of(asked.at)} for each, asked in reports],
         superseded=sum(bool(each.superseded_by) for each, _ in reports),

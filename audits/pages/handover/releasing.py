@@ -112,7 +112,7 @@ def _page(
     is_pack = isinstance(parcel, Pack)
     frame = {
         "kicker": "Pack" if is_pack else "Report",
-        "parent_url": reverse("site:reports") if is_pack else reverse("site:report", args=[parcel.id]),
+        "parent_url": reverse("site:pack" if is_pack else "site:report", args=[parcel.id]),
         "parcel": parcel,
         "is_pack": is_pack,
         "release_url": release_url(parcel),
@@ -159,7 +159,7 @@ def revoke(request: HttpRequest, key: UUID) -> HttpResponse:
 _RULE = Rule.of(Permission.READ_ALL_REPORTS)
 routes = [
     route("reports/<uuid:key>/release/", release_report, "release", _RULE),
-    route("packs/<uuid:key>/release/", release_pack, "release_pack", _RULE),
+    route("reports/packs/<uuid:key>/release/", release_pack, "release_pack", _RULE),
     route("handover/<uuid:key>/downloads/", downloads, "downloads", _RULE),
     route("handover/<uuid:key>/file/", require_POST(fetch), "download_export", _RULE),
     route("handover/<uuid:key>/letter/", require_POST(letter), "download_letter", _RULE),

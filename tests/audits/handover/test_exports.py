@@ -3,6 +3,7 @@ import re
 from hashlib import sha256
 from zipfile import ZipFile
 
+from audits.handover.disclosure import disclosure
 from audits.handover.exports import make_export
 from audits.handover.models import Export
 from audits.reports.models import Report
@@ -35,6 +36,7 @@ def test_the_command_writes_an_export_that_never_changes_and_releases_it(home, o
     assert "The regulator" in text_of(letter)
     recipient = Recipient(made.out.strip())
     assert recipient.fetch().body == by_api
+    assert "has replaced that key since" in recipient.page().text
     assert "the link for The regulator\texport" in home.run("release", "downloads", report).out.splitlines()[0]
     release, *cells = home.run("release", "list", report).out.strip().split("\t")
     assert (cells[:3], cells[-1]) == (["The regulator", "link", "live"], "1 download")
@@ -94,3 +96,15 @@ def test_a_failed_export_says_why_and_can_be_tried_again(home, officer, report):
         make_export(str(Export.objects.get().id))
     assert officer.api("POST", route).json()["status"] == "done"
     assert len(list(pdf.parent.glob("*.zip"))) == 1
+
+
+def test_a_signer_and_an_assignee_are_counted_by_name_and_not_by_id():
+    finding = {"assignment": {"party": "0f3a", "name": "Assignee"}, "response": {"by": "Responder", "text": "Noted"}}
+    evidence = {key: [] for key in ("datasets", "readers", "consumers", "measurements")}
+    evidence |= {"subject": {"starts": [], "metric": None, "figure": None}, "findings": [finding]}
+    issue = {"requested_by": "olga (user)", "sign_offs": [{"name": "Signer", "capacity": "Head of compliance"}]}
+    found = disclosure([{"evidence.json": json.dumps(evidence).encode(), "issue.json": json.dumps(issue).encode()}] * 2)
+    assert {each.topic: each.examples for each in found if each.count} == {
+        "names": ("Assignee", "Responder", "Signer", "olga"),
+        "remarks": ("Noted",),
+    }

@@ -193,4 +193,6 @@ def test_what_cannot_be_released_is_refused_with_the_cause(home, officer, report
     assert "not sealed" in visit(officer, f"/reports/{waiting}/release/", 409).text
     for key in ("", "0" * 48, "%00", "%ff"):
         assert Client().get(f"/received/?key={key}", follow=True).status_code == 410
+    astray = Client().get("/received/?key=abc", headers={"Host": "unknown.example"})
+    assert (astray.status_code, astray["Referrer-Policy"]) == (400, "strict-origin")
     assert (ledger_size(), Release.objects.count()) == (size, 0)

@@ -113,14 +113,16 @@ def test_a_pack_is_released_whole_once_all_of_it_is_sealed(home, officer):
     aud, pack = add_user(home, "aud", "auditor"), pack_of("raw", "gold", finish=False)
     first, second = pack.reports.order_by("requested_at")
     see_through(first)
-    assert "1 report still to be sealed" in visit(officer, f"/packs/{pack.id}/release/", 409).text
+    assert "1 report still to be sealed" in visit(officer, f"/reports/packs/{pack.id}/release/", 409).text
     see_through(second)
 
     recipient = Recipient(link_to(officer, pack.id, "packs")["url"])
     assert all(str(each.id) in recipient.page().text for each in (first, second))
     archive = ZipFile(BytesIO(recipient.fetch().body))
     assert recipient.fetch(second.id).body == archive.read("02-gold/report.pdf")
-    assert "2 sealed reports" in visit(officer, f"/packs/{pack.id}/release/").text
+    assert "2 sealed reports" in visit(officer, f"/reports/packs/{pack.id}/release/").text
+    assert "The regulator" in visit(officer, f"/reports/packs/{pack.id}/").text
+    assert "with the whole pack" in visit(officer, f"/reports/{first.id}/").text
     logs = [
         officer.api("GET", f"/api/v1/{each}/downloads").json() for each in (f"packs/{pack.id}", f"reports/{first.id}")
     ]

@@ -85,7 +85,6 @@ EXPECTED = {
         for parcels in ("reports", "packs")
         for route in ("export", "export/…", "releases", "withdrawals", "downloads")
     },
-    "/packs/*/release/": (OFFICER, OFFICER),
     "/handover/…": (OFFICER, OFFICER),
     "/received/": (ANYONE, ANYONE),
     "/received/*/": (ANYONE, ANYONE),
