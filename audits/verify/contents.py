@@ -62,6 +62,10 @@ class Gist(msgspec.Struct):
     findings: list[_Finding]
 
 
+class Issued(msgspec.Struct):
+    evidence_sha256: str
+
+
 class Contents:
     def __init__(self, document: bytes) -> None:
         try:

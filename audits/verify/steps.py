@@ -1,6 +1,7 @@
 """The numbered steps of docs/verification.md. Once one of the first three fails, nothing can be relied on."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from audits.evidence import attachments
 from audits.evidence.attachments import Payload, Proofs
 from audits.evidence.conclusions import cited_entries
 from audits.evidence.lookup import when
-from audits.verify.contents import Contents, Gist
+from audits.verify.contents import Contents, Gist, Issued
 from audits.verify.growth import Signed, check_growth
 from audits.verify.outcome import FailureError, Step, UncheckedError
 from audits.verify.replaying import check_replay
@@ -23,6 +24,8 @@ from governance.ledger.format.keys import KeyFile, Rotation, certificate_fingerp
 from governance.ledger.format.leaf import SALT_BYTES, Leaf, commit
 from governance.ledger.format.note import Note, PublicKey
 from governance.text import counted
+
+_SWAPPED = f"The attachment {attachments.EVIDENCE} was swapped: it is not the one that the report was issued with."
 
 
 class Asked(NamedTuple):
@@ -62,7 +65,13 @@ class Verification:
 
     def _seal(self) -> str:
         """Step 1: the seal is intact, covers the entire file, and is the pinned signer's."""
-        seal = read_seal(self._document, self._asked.authorities)
+        try:
+            seal = read_seal(self._document, self._asked.authorities)
+        except FailureError as error:
+            with suppress(FailureError):
+                if _is_swapped(Contents(self._document)):
+                    error = FailureError(f"{error} {_SWAPPED}")
+            raise error from None
         signer = sha256(seal.certificate).hexdigest()
         if self._pinned is None:
             said = f"It is intact and covers the entire file. Its certificate, not checked, has the SHA-256 {signer}."
@@ -113,6 +122,8 @@ class Verification:
         gist, state = self._contents.json(attachments.EVIDENCE, Gist), self._state
         if (gist.ledger.size, gist.ledger.checkpoint) != (state.size, state.text):
             raise FailureError("The evidence is about another checkpoint than the signed one.")
+        if _is_swapped(self._contents):
+            raise FailureError(_SWAPPED)
         leaves = {each.index: self._leaf(each.index, each.leaf.encode(), each.proof) for each in self._proofs.leaves}
         try:
             unproved = cited_entries(self._contents.json(attachments.EVIDENCE, dict[str, Any])) - leaves.keys()
@@ -176,3 +187,10 @@ class Verification:
         ):
             raise FailureError(f"The leaf of entry {index} is not in the checkpoint's tree.")
         return leaf
+
+
+def _is_swapped(contents: Contents) -> bool:
+    return (
+        contents.json(attachments.ISSUE, Issued).evidence_sha256
+        != sha256(contents.read(attachments.EVIDENCE)).hexdigest()
+    )

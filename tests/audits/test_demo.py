@@ -39,6 +39,9 @@ def test_the_demo_tells_its_story_from_its_data_and_can_be_run_again(home):
     assert [Decimal(each["value"]["amount"]) for each in steps] == [booked] * 4 + [weekly] * 2
     assert [each["status"] for each in steps] == ["start", "agrees", "agrees", "agrees", "explained", "agrees"]
 
+    ask("report", "--figure", "quarterly-revenue", "--with-payloads", "-o", whole := home.path(".pdf"))
+    assert "5. Replay: passed." in home.run("verify", whole, "--key", folder / "keys.json", "--replay").out
+
     suggestions = re.findall(r"manage\.py ((?!serve).*)", printed)
     answers = [ask(*shlex.split(each)) for each in suggestions]
     assert len(answers) == 5

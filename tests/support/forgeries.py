@@ -1,6 +1,7 @@
 """Reports that were tampered with, and what `custody verify` says of them."""
 
 import json
+from hashlib import sha256
 from io import BytesIO
 
 import msgspec
@@ -22,6 +23,9 @@ def failure(home, document, *options, keys=None):
 def resealed(home, report, changes=(), signer=None):
     """The report with other attachments, sealed again by someone who holds a seal key."""
     files = attachments_of(report) | dict(changes)
+    if "issue.json" not in dict(changes):
+        digest = sha256(files["evidence.json"]).hexdigest()
+        files |= edited("issue.json", lambda issue: issue.update(evidence_sha256=digest))(files)
     blank, pages = pikepdf.new(), BytesIO()
     blank.add_blank_page()
     blank.docinfo.Trapped, blank.docinfo.Keywords = pikepdf.Name("/False"), ""

@@ -68,7 +68,6 @@ def test_evidence_that_does_not_follow_from_its_entries_fails(home, report):
         'at `runs[0].state` it has "FAIL", and the entries give "COMPLETE"': lambda e: e["runs"][0].update(
             state="FAIL"
         ),
-        "at `findings` it has a list of 0": lambda e: e["findings"].clear(),
         "at `certified` it has true, and the entries give nothing": lambda e: e.update(certified=True),
         "at `ledger.recording_began`": lambda e: e["ledger"].update(recording_began="2020-01-01T00:00:00Z"),
         "the entries hold no such subject": lambda e: e["datasets"][0].update(name="platinum"),

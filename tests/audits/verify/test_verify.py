@@ -34,6 +34,72 @@ def stranger(tmp_path_factory):
     return (folder / "keys" / "seal.pem").read_bytes(), json.loads(keys.stdout)
 
 
+@pytest.fixture
+def changed_byte(report):
+    document = bytearray(report.read_bytes())
+    document[document.index(b"stream") + 20] ^= 1
+    return (bytes(document),)
+
+
+@pytest.fixture
+def swapped_attachment(home, report):
+    output = BytesIO()
+    with pikepdf.open(report) as pdf:
+        pdf.attachments["evidence.json"].get_file().obj.write(home.report("silver", ending=".json").read_bytes())
+        pdf.save(output)
+    return (output.getvalue(),)
+
+
+@pytest.fixture
+def swapped_attachment_sealed_again(home, report):
+    other = home.report("silver", "--ledger-size", 6, ending=".json").read_bytes()
+    return (resealed(home, report, attachments_of(report) | {"evidence.json": other}),)
+
+
+@pytest.fixture
+def appended_revision(report):
+    writer, output = IncrementalPdfFileWriter(BytesIO(report.read_bytes())), BytesIO()
+    writer.update_root()
+    writer.write(output)
+    return (output.getvalue(),)
+
+
+@pytest.fixture
+def another_signer(home, report, stranger):
+    return (resealed(home, report, signer=stranger),)
+
+
+@pytest.fixture
+def history_rewritten_and_signed_again(report, homes):
+    """A copy of the new home has the same keys, as has whoever rewrites a ledger."""
+    forger = homes()
+    forger.ingest(run("clean1", 1, "other", "silver"), run("sum1", 2, "silver", "gold"))
+    return forger.report("gold").read_bytes(), "--previous", report
+
+
+@pytest.fixture
+def evidence_that_does_not_follow(home, report):
+    forged = edited("evidence.json", lambda evidence: evidence["findings"].clear())(attachments_of(report))
+    return resealed(home, report, forged), "--replay"
+
+
+DEFECTS = {
+    "changed_byte": r"1\. Seal: FAILED\. The file has been changed since it was sealed\.$",
+    "swapped_attachment": r"1\. Seal: FAILED\. .* The attachment evidence\.json was swapped",
+    "swapped_attachment_sealed_again": r"3\. Entries: FAILED\. The attachment evidence\.json was swapped",
+    "appended_revision": r"1\. Seal: FAILED\. Something was added to the file after it was sealed\.$",
+    "another_signer": r"1\. Seal: FAILED\. It was sealed by another signer",
+    "history_rewritten_and_signed_again": r"4\. History: FAILED\. The ledger's history was rewritten and signed again",
+    "evidence_that_does_not_follow": r"5\. Replay: FAILED\. The evidence doesn't follow from its entries",
+}
+
+
+@pytest.mark.parametrize("defect", DEFECTS)
+def test_each_defect_fails_with_its_own_message(home, request, defect):
+    line = failure(home, *request.getfixturevalue(defect))
+    assert [name for name, message in DEFECTS.items() if re.match(message, line)] == [defect]
+
+
 def test_a_report_verifies_with_no_home_and_no_database(home, report):
     nowhere = home.scratch / "no-home"
     lines = home.spawn(
@@ -53,12 +119,6 @@ def test_without_a_pinned_key_it_is_never_called_verified(home, report):
     assert "verified" not in printed
 
 
-def test_a_changed_byte_fails(home, report):
-    document = bytearray(report.read_bytes())
-    document[document.index(b"stream") + 20] ^= 1
-    assert failure(home, bytes(document)) == "1. Seal: FAILED. The file has been changed since it was sealed."
-
-
 def test_a_changed_byte_fails_wherever_it_lies_even_inside_the_signature(report):
     document, rng = report.read_bytes(), random.Random(1)
     start, end = map(int, re.search(rb"/ByteRange \[0 (\d+) (\d+)", document).groups())
@@ -75,16 +135,8 @@ def test_appended_bytes_fail(home, report, extra):
     assert failure(home, report.read_bytes() + extra).startswith("1. Seal: FAILED.")
 
 
-def test_an_appended_revision_fails(home, report):
-    writer, output = IncrementalPdfFileWriter(BytesIO(report.read_bytes())), BytesIO()
-    writer.update_root()
-    writer.write(output)
-    assert "added to the file after it was sealed" in failure(home, output.getvalue())
-
-
-def test_another_signer_fails(home, report, stranger):
+def test_another_signer_is_intact_to_whoever_pins_no_key(home, report, stranger):
     forged = resealed(home, report, signer=stranger)
-    assert "sealed by another signer" in failure(home, forged)
     assert "signer not checked" in home.run("verify", home.file(forged, ".pdf")).out
 
 
