@@ -74,7 +74,7 @@ class FindingsView(APIView):
     @operation("list_findings")
     def get(self, actor: Actor, query: FindingsQuery) -> FindingPage:
         """The watched subjects' findings as last evaluated, the gravest first."""
-        freshen()
+        freshen(query.subject)
         rows = reading.findings(
             query.status,
             severity=query.severity,

@@ -23,7 +23,8 @@ from governance.ledger.format.manifest import Listed
 Files = Iterator[tuple[str, bytes]]
 
 _ROOM = 2 * manifest.MAX_MANIFEST_BYTES  # for the manifest and the ZIP's directory
-_COUNTS = tuple(f"{each.capitalize()} findings" for each in SEVERITIES)
+_TALLIED = (*SEVERITIES, "waived")
+_COUNTS = tuple(f"{each.capitalize()} findings" for each in _TALLIED)
 _INDEX = ("Folder", "Subject", "Declared value", "Unit", "As of (UTC)", *_COUNTS, "Report id", "SHA-256 of the PDF")
 
 
@@ -85,7 +86,7 @@ def _files_of(report: SealedReport) -> Files:
 
 
 def _index_row(folder: str, report: SealedReport) -> Row:
-    figure, counts = report.gist.subject.figure, Counter(each.severity for each in report.gist.findings)
+    figure, counts = report.gist.subject.figure, Counter(each.standing for each in report.gist.findings)
     value = (number(figure.value), figure.unit) if figure else (None, None)
-    what = folder.rstrip("/"), report.subject, *value, report.gist.at, *(counts[each] for each in SEVERITIES)
+    what = folder.rstrip("/"), report.subject, *value, report.gist.at, *(counts[each] for each in _TALLIED)
     return *what, report.issue.report_id, sha256(report.document).hexdigest()

@@ -1,10 +1,9 @@
 """The workbook's first sheet: what page one of the PDF says."""
 
-from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
 
-from audits.evidence.conclusions import SEVERITIES, Evidence
+from audits.evidence.conclusions import Evidence, tally
 from audits.evidence.lookup import when
 from audits.export.sealed import SealedReport
 from audits.export.tables.table import Cell, Source
@@ -48,8 +47,8 @@ def _subject(source: Source) -> Facts:
 def _results(evidence: Evidence) -> Facts:
     if evidence.reconciliation:
         yield "Reconciliation", " ".join(verdict(evidence.reconciliation))
-    counts, coverage = Counter(each.severity for each in evidence.findings), evidence.coverage
-    yield "Findings", ", ".join(f"{counts[each]:,} {each}" for each in SEVERITIES)
+    counts, coverage = tally(evidence), evidence.coverage
+    yield "Findings", ", ".join(f"{counts[each]:,} {each}" for each in counts)
     yield "Rules not evaluated", f"{sum(e.status == 'not evaluated' for e in evidence.rules)} of {len(evidence.rules)}"
     fractions = {
         "Datasets owned": coverage.datasets_owned,

@@ -42,7 +42,10 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.SmallIntegerField(primary_key=True, serialize=False)),
                 ("leased_until", models.DateTimeField()),
-                ("listed", models.CharField(max_length=100)),
+                (
+                    "listed",
+                    models.JSONField(help_text="The facts' generation and position, and the number of reports."),
+                ),
             ],
             options={
                 "db_table": "register_evaluator",

@@ -11,7 +11,7 @@ def _forget() -> None:
     Finding.objects.all().delete()
     Sighting.objects.update(exact=b"[]")
     Subject.objects.update(exact=FORGOTTEN, name="", namespace="", error="", tried_at=None, evaluated_at=None)
-    Evaluator.objects.update(listed="")
+    Evaluator.objects.update(listed=[])
 
 
 sweeps.append(_forget)

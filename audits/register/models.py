@@ -86,7 +86,7 @@ class Evaluator(models.Model):
 
     id = models.SmallIntegerField(primary_key=True)
     leased_until = models.DateTimeField()
-    listed = models.CharField(max_length=100)
+    listed = models.JSONField(help_text="The facts' generation and position, and the number of reports.")
 
     class Meta:
         db_table = "register_evaluator"

@@ -1,22 +1,24 @@
 """Which subjects are evaluated: every metric and figure, and the datasets that are watched or were reported on."""
 
+import secrets
 from collections.abc import Iterator
 from contextlib import suppress
 
 import msgspec
 from django.db import OperationalError
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from audits.handling.acts import WATCHED, Place, Watched
 from audits.handling.places import Where, locate, place_of
-from audits.register.models import Evaluator, Sighting, Subject
-from audits.register.rows import naming, restate, save_all, writing
+from audits.register.models import Evaluator, Subject
+from audits.register.rows import naming, restate, writing
 from audits.reports.models import Report
 from audits.reports.requests import question_of
 from governance import instants
 from governance.access.permissions import Permission, require
 from governance.chain.cut import Cut
+from governance.chain.datasets import Dataset
 from governance.chain.history import Archive
 from governance.chain.subjects import find_subject
 from governance.errors import UsageError
@@ -24,6 +26,7 @@ from governance.ledger.append import Actor, Draft, append
 from governance.ledger.models import Cursor
 from governance.provenance.metrics import all_figures, all_metrics
 from governance.stewardship.recording import draft, hand_of, planned
+from governance.text import visible
 
 
 def watch(actor: Actor, name: str, namespace: str | None, *, holds: bool = True) -> None:
@@ -43,12 +46,12 @@ def watch(actor: Actor, name: str, namespace: str | None, *, holds: bool = True)
 
 
 def evaluator() -> Evaluator:
-    return Evaluator.objects.get_or_create(id=1, defaults={"leased_until": timezone.now(), "listed": ""})[0]
+    return Evaluator.objects.get_or_create(id=1, defaults={"leased_until": timezone.now(), "listed": []})[0]
 
 
-def freshen() -> None:
-    """For a page, which must not say that nothing is watched only because no worker has looked yet."""
-    if not Subject.objects.exists():
+def freshen(subject: str | None = None) -> None:
+    """For a page, which must not call anything unwatched only because no worker has looked yet."""
+    if not Subject.objects.filter(Q(target=visible(subject)) if subject else Q()).exists():
         with suppress(OperationalError):
             list_subjects()
 
@@ -56,33 +59,39 @@ def freshen() -> None:
 def list_subjects() -> None:
     """Bring the rows into line with the facts that are projected, unless nothing has happened since they were."""
     facts = Cursor.objects.get()
-    if evaluator().listed == (listed := f"{facts.generation} {facts.position} {_reports().count()}"):
+    if _is_listed(listed := (facts.generation, facts.position, _reports().count())):
         return
     archive = Archive(Cut(instants.now(), facts.position))
-    rows = {each.id: each for each in _subjects(archive)}
+    wanted = {(each.scope, each.target): each for each in _subjects(archive)}
     with writing() as (latest, generation):
-        if generation != facts.generation:
+        if generation != facts.generation or _is_listed(listed):
             return
-        for old in Subject.objects.all():
-            if new := rows.get(old.id):
-                for field in ("tried_at", "error", "evaluated_at", "ledger_size", "datasets"):
-                    setattr(new, field, getattr(old, field))
-                if (new.exact, new.name, new.namespace) == (bytes(old.exact), old.name, old.namespace):
-                    del rows[old.id]
-            else:
-                lost = list(Sighting.objects.filter(subject=old).values_list("finding", flat=True))
-                old.delete()
+        rows = list(Subject.objects.defer("datasets").order_by("tried_at", "id"))
+        meant = locate(archive, (each.place for each in rows))
+        for row in rows:
+            where = meant[row.place]
+            new = wanted.pop((row.scope, where.id if isinstance(where, Dataset) else row.target), None)
+            if new is None:
+                lost = list(row.sightings.values_list("finding", flat=True))
+                row.delete()
                 restate(latest, lost)
-        save_all(Subject, rows.values())
+            elif (new.exact, new.target, new.name) != (bytes(row.exact), row.target, row.name):
+                fields = {field: getattr(new, field) for field in ("exact", "target", "name", "namespace")}
+                Subject.objects.filter(id=row.id).update(**fields)
+        Subject.objects.bulk_create(wanted.values(), 500)
         Evaluator.objects.update(listed=listed)
+
+
+def _is_listed(state: tuple[int, int, int]) -> bool:
+    """Another process may have got further meanwhile."""
+    return tuple(evaluator().listed) >= state
 
 
 def _subjects(archive: Archive) -> Iterator[Subject]:
     places = [Place(metric=each.name) for each in all_metrics(archive.register)]
     places += [Place(figure=each.value.id) for each in all_figures(archive.register)]
     for where, place in ({each.key: each for each in places} | _datasets(archive)).items():
-        named = naming(archive, place, where)
-        yield Subject(id=f"{place.scope}-{named['target']}", exact=msgspec.json.encode(place), **named)
+        yield Subject(id=secrets.token_hex(8), exact=msgspec.json.encode(place), **naming(archive, place, where))
 
 
 def _datasets(archive: Archive) -> dict[Where, Place]:

@@ -161,12 +161,12 @@ def _summary(gist: Gist) -> Iterator[str]:
     else:
         yield f"Subject: {names.get(gist.subject.dataset, 'unknown')}"
     yield f"As of {gist.at}, at ledger size {gist.ledger.size}: {counted(len(gist.findings), 'finding')}"
-    groups: dict[tuple[str, str], list[str | None]] = {}
+    groups: dict[tuple[str, str, bool], list[str | None]] = {}
     for each in gist.findings:
-        groups.setdefault((each.severity, each.rule), []).append(each.dataset)
+        groups.setdefault((each.severity, each.rule, each.status == "waived"), []).append(each.dataset)
     short_names = {each.id: shorten(each.name, 80) for each in gist.datasets}
-    for (severity, rule), datasets in groups.items():
+    for (severity, rule, is_waived), datasets in groups.items():
         where = [short_names.get(each, "unknown") for each in datasets if each]
         more = f" and {len(where) - 3:,} more" * (len(where) > 3)
-        yield f"  {severity:<9}{rule:<22}{', '.join(where[:3])}{more}".rstrip()
+        yield f"  {severity:<9}{rule:<22}{', '.join(where[:3])}{more}".rstrip() + " (waived)" * is_waived
     yield ""

@@ -50,6 +50,11 @@ class _Finding(msgspec.Struct):
     rule: str
     severity: str
     dataset: str | None
+    status: str = "open"
+
+    @property
+    def standing(self) -> str:
+        return "waived" if self.status == "waived" else self.severity
 
 
 class Gist(msgspec.Struct):

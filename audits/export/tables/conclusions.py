@@ -2,8 +2,9 @@
 
 from datetime import datetime
 
+from audits.evidence.conclusions import Finding
 from audits.export.tables.table import Rows, Source, Table, cited, listed
-from audits.render.pdf.findings import grouped
+from audits.render.pdf.findings import grouped, waiver_lines
 
 _ENDS = {
     "no-writer": "No write of it is recorded",
@@ -26,7 +27,13 @@ def _findings(source: Source) -> Rows:
             more = each.count - len(each.details) if each.details else 0
             cases = "\n".join([*each.details, *[f"and {more:,} more"] * (more > 0)])
             what = group.number, each.severity, rule.title, source.name(each.dataset), each.count, cases
-            yield *what, rule.advice, listed(rule.relates_to), rule.rule, cited(each.entries)
+            yield *what, rule.advice, listed(rule.relates_to), rule.rule, cited(each.entries), *_handling(each)
+
+
+def _handling(finding: Finding) -> tuple[str, str, str | None]:
+    waivers = "\n".join(line.text for each in finding.waivers for line in waiver_lines(finding, each))
+    said = finding.response
+    return finding.status, waivers, f"{said.by}, as {said.capacity}: {said.text}" if said else None
 
 
 def _rules(source: Source) -> Rows:
@@ -52,7 +59,7 @@ FINDINGS = Table(
     "Findings",
     "Gaps in custody, numbered as in the PDF. None is a legal verdict.",
     {"Finding": 10, "Severity": 11, "Title": 36, "Dataset": 28, "Cases": 9, "Evidence": 60, "What to do": 44}
-    | {"Relates to": 44, "Rule": 22, "Entries": 18},
+    | {"Relates to": 44, "Rule": 22, "Entries": 18, "Status": 10, "Waivers": 60, "Response": 60},
     _findings,
 )
 RULES = Table(

@@ -242,7 +242,7 @@ function gistOf(evidence, issue) {
     Supersedes: issue.supersedes,
   };
   const findings = evidence.findings.map((each) => ({
-    severity: each.severity,
+    severity: each.status === "waived" ? `${each.severity}, waived` : each.severity,
     title: titles.get(each.rule) ?? each.rule,
     dataset: datasets.get(each.dataset)?.name ?? "",
     details: each.details.slice(0, 3),

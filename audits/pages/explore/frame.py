@@ -53,7 +53,9 @@ def listed_under(label: str, kind: str) -> dict[str, Any]:
 
 def next_steps(request: HttpRequest, kind: str, subject: str, changes: dict[str, str], **more: str) -> dict[str, Any]:
     """For `next_steps.html`."""
+    key = request.resolver_match.kwargs["key"] if request.resolver_match else ""
     return {
+        "findings_query": urlencode({"dataset" if kind == "dataset" else "subject": key}),
         "subject_query": urlencode({"kind": kind, "subject": subject} | more),
         "changes_query": urlencode(changes | more),
         "may_report": may(request, Permission.REQUEST_REPORT),

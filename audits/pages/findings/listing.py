@@ -51,8 +51,8 @@ class _Filters(forms.Form):
 def listing(request: HttpRequest) -> HttpResponse:
     if not (form := _Filters(request.GET)).is_valid():
         raise UsageError(f"The address has no valid {', '.join(form.errors)}.")
-    freshen()
     asked, only = form.cleaned_data, form.cleaned_data["only"]
+    freshen(asked["subject"])
     rows = reading.findings(
         **{field: asked[field] for field in ("severity", "rule", "dataset", "subject")},
         assignees=_parties(request) if only == "mine" else None,
@@ -67,7 +67,9 @@ def listing(request: HttpRequest) -> HttpResponse:
     dataset = Dataset.objects.filter(id=target).first() if target else None
     covering = reading.subjects(asked["dataset"], asked["subject"])
     if target and not (subject or dataset or covering.exists() or rows.exists()):
-        raise UsageError("Nothing has that id. A dataset's id can change when it gets another name; search for it.")
+        raise UsageError(
+            "Nothing that is watched has that id. A dataset's id can change when it gets another name; search for it."
+        )
     name = named.name if (named := subject or dataset) else None
     return page(
         request,
@@ -82,7 +84,7 @@ def listing(request: HttpRequest) -> HttpResponse:
         ],
         is_narrowed=any(asked[field] for field in ("severity", "rule", "only")),
         freshness=reading.freshness(covering),
-        target=target,
+        whole_chain=subject if asked["dataset"] else None,
         unwatched=dataset if subject is None else None,
         kicker="All findings" if target else None,
         parent_url=reverse("site:findings"),

@@ -90,7 +90,7 @@ def _row(sheet: Sheet, finding: Finding) -> list[Cell]:
 def _handling(finding: Finding) -> Iterator[list[Cell]]:
     """The rows beneath a finding's own."""
     for waiver in finding.waivers:
-        yield [None, list(_waiver(finding, waiver)), Line(entries(waiver.entries), NOTE)]
+        yield [None, list(waiver_lines(finding, waiver)), Line(entries(waiver.entries), NOTE)]
     if response := finding.response:
         by = f"By {short(response.by)}, as {response.capacity}, at {when(response.time)}."
         lines = [Line("Response", STRONG), *_quoted(response.text), Line(by, NOTE)]
@@ -100,7 +100,7 @@ def _handling(finding: Finding) -> Iterator[list[Cell]]:
         yield [None, " ".join(part for part in parts if part), Line(entries(assigned.entries), NOTE)]
 
 
-def _waiver(finding: Finding, waiver: Waiver) -> Iterator[Line]:
+def waiver_lines(finding: Finding, waiver: Waiver) -> Iterator[Line]:
     state = {
         "in force": f"Waived until {when(waiver.until)}",
         "approved later": f"Waiver approved only after the time reported on, to last until {when(waiver.until)}",

@@ -19,6 +19,7 @@ def test_an_unwatched_dataset_is_never_called_clean_and_can_be_watched_from_its_
     home.ingest(pipeline())
     assert "Nothing is watched yet" in visit(olga, "/").text
     url = f"/findings/?dataset={home.show('gold')['id']}"
+    assert url in visit(olga, f"/datasets/{home.show('gold')['id']}/").html
     page = visit(olga, url)
     assert "not watched, so whether it has findings is unknown" in page.text
     assert "1 has not been evaluated yet" in page.submit().text

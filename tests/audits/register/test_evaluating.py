@@ -113,6 +113,7 @@ def test_a_finding_keeps_its_id_and_waiver_through_an_alias_a_rename_and_a_rebui
     home.ingest(pipeline())
     home.run("finding", "watch", "gold")
     finding = listed(home)["no-owner", "gold"]["id"]
+    since = olga.get(f"findings/{finding}")["raised_for"][0]["raised_at"]
     waive(olga, omar, finding)
     home.run("finding", "assign", finding, "--to", "omar", "--due", day(3))
     home.ingest(dataset_event(3, table("gold", symlinks=symlink("a.gold"))), renamed(4, "gold", "platinum"))
@@ -121,6 +122,9 @@ def test_a_finding_keeps_its_id_and_waiver_through_an_alias_a_rename_and_a_rebui
     home.run("finding", "watch", "gold")
     found = listed(home)
     assert [found["no-owner", "platinum"][key] for key in ("id", "status", "assignee")] == [finding, "waived", "omar"]
+    assert [(each["subject"]["name"], each["raised_at"]) for each in olga.get(f"findings/{finding}")["raised_for"]] == [
+        ("platinum", since)
+    ]
     assert found["no-owner", "gold"]["status"] == "open"
     assert home.evidence("platinum").finding("no-owner", "platinum")["status"] == "waived"
     assert home.evidence("gold").finding("no-owner", "gold")["waivers"] == []

@@ -1,10 +1,14 @@
+import csv
 import json
 from datetime import timedelta
+from io import BytesIO, StringIO
+from zipfile import ZipFile
 
 import pytest
 import time_machine
 from django.utils import timezone
 
+from audits.export.archive import build_export
 from governance.access.actors import command_actor
 from governance.access.models import Account
 from governance.ledger.format.leaf import Leaf
@@ -158,4 +162,11 @@ def test_the_report_prints_a_waived_finding_apart_and_holds_no_comment(home, olg
     assert {"waiver.requested", "waiver.settled", "finding.responded", "finding.assigned"} <= kinds
     assert "finding.commented" not in kinds
     assert b"ourselves" not in files["evidence.json"]
-    assert "same evidence and findings" in home.run("verify", path, "--key", home.keys(), "--replay").out
+    verified = home.run("verify", path, "--key", home.keys(), "--replay").out
+    assert "same evidence and findings" in verified
+    assert "raw (waived)" in verified
+    with ZipFile(BytesIO(build_export([path.read_bytes()], lambda text: text))) as export:
+        (table_name,) = [each for each in export.namelist() if each.endswith("findings.csv")]
+        row = next(csv.DictReader(StringIO(export.read(table_name).decode("utf-8-sig"))))
+    assert (row["Status"], row["Response"]) == ("waived", "dana, as owner: Two <b>test</b> rows,\nsince removed")
+    assert "Approved by omar" in row["Waivers"]
