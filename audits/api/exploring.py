@@ -13,7 +13,7 @@ from audits.exploring import datasets
 from audits.exploring.runs import JobDetail, RunDetail, RunItem, job_detail, run_detail, runs_of_job
 from audits.exploring.search import MOST_WORDS, Hit, Kind, Search, find, kinds_for
 from audits.exploring.sent import SentFacet
-from audits.exploring.today import from_facts
+from audits.exploring.today import from_facts, from_history
 from audits.exploring.windows import Part, Window
 from governance.access.permissions import Permission
 from governance.access.routes import Rule
@@ -24,7 +24,6 @@ from governance.api.shapes import Sent, Text
 from governance.chain.history import Archive, History
 from governance.chain.values import Snapshot, VersionQuality
 from governance.current.models import Dataset, Job
-from governance.current.reading import history_of
 from governance.current.refreshing import stale
 from governance.errors import UnknownSubjectError
 from governance.ledger.append import Actor
@@ -52,6 +51,7 @@ class RunQuery(Sent, frozen=True, kw_only=True):
 class HitPage(Page, frozen=True, kw_only=True):
     results: tuple[Hit, ...]
     counts: dict[str, int]
+    has_more: Annotated[bool, Meta(description="Columns were counted only to 1,000 past this page.")]
 
 
 class RunPage(Page, frozen=True, kw_only=True):
@@ -93,12 +93,19 @@ class SearchView(_Reading):
         freshen()
         hits: list[Hit] = []
         counts: dict[str, int] = {}
+        has_more = False
         for kind in [query.kind] if query.kind else kinds_for(asked):
             part = find(asked, kind, Window(max(0, query.offset - sum(counts.values())), query.limit - len(hits)))
             hits += part.results
             counts[kind] = part.total
+            has_more |= part.has_more
         return HitPage(
-            results=tuple(hits), counts=counts, count=sum(counts.values()), ledger_size=size, pending=stale().count()
+            results=tuple(hits),
+            counts=counts,
+            has_more=has_more,
+            count=sum(counts.values()),
+            ledger_size=size,
+            pending=stale().count(),
         )
 
 
@@ -115,7 +122,7 @@ class JobRunsView(_Reading):
     def get(self, actor: Actor, job_id: str, query: Paged) -> RunPage:
         """Its runs, the latest to start first."""
         job = _row(Job, job_id).identity
-        return RunPage(**_page(query, lambda archive, window: runs_of_job(archive, job, window)))
+        return RunPage(**from_facts(lambda archive: _page(query, archive, partial(runs_of_job, archive, job))))
 
 
 class RunView(_Reading):
@@ -168,17 +175,15 @@ def _row(model: type[M], key: str) -> M:
     return row
 
 
-def _page(query: Paged, read: Callable[[Archive, Window], Part[T]]) -> dict[str, Any]:
-    def fields(archive: Archive) -> dict[str, Any]:
-        part = read(archive, Window(query.offset, query.limit))
-        return {"results": part.results, "count": part.total, "ledger_size": archive.cut.ledger_size}
-
-    return from_facts(fields)
+def _page(query: Paged, archive: Archive, read: Callable[[Window], Part[T]]) -> dict[str, Any]:
+    part = read(Window(query.offset, query.limit))
+    return {"results": part.results, "count": part.total, "ledger_size": archive.cut.ledger_size}
 
 
 def _of_dataset(key: str, query: Paged, read: Callable[[Archive, History, Window], Part[T]]) -> dict[str, Any]:
-    row = _row(Dataset, key)
-    return _page(query, lambda archive, window: read(archive, history_of(archive, row), window))
+    return from_history(
+        _row(Dataset, key), lambda archive, history: _page(query, archive, partial(read, archive, history))
+    )
 
 
 routes = [

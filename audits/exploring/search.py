@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
+from msgspec.structs import replace
 
 from audits.exploring.runs import run_key, runs_with_key
 from audits.exploring.windows import Part, Window
@@ -25,6 +26,9 @@ Kind = Literal["metric", "figure", "dataset", "column", "job", "run", "person"]
 NOBODY = "none"
 UNCLASSIFIED = "unclassified"
 MOST_WORDS = 10
+
+_COUNTED_AHEAD = 1000
+_FEW_DATASETS = 2000
 
 
 class Search(NamedTuple):
@@ -61,13 +65,13 @@ def kinds_for(search: Search) -> list[Kind]:
 
 
 def find(search: Search, kind: Kind, window: Window) -> Part[Hit]:
-    """Whole names first, then those that end or hold the words, each by name."""
+    """The nearest names come first."""
     return _KINDS[kind][0](search, window) if kind in kinds_for(search) else Part((), 0)
 
 
 def _datasets(search: Search, window: Window) -> Part[Hit]:
-    rows = _ranked(_filtered(search).filter(_holding("search", search), _level(search)), "order", search)
-    return _part(rows, window, lambda page: [_dataset_hit(each) for each in page])
+    rows = _ranked(_filtered(search).filter(_holding(search), _level(search)), search)
+    return _part(rows, window, _dataset_hit)
 
 
 def _dataset_hit(row: models.Dataset) -> Hit:
@@ -83,40 +87,38 @@ def _dataset_hit(row: models.Dataset) -> Hit:
 
 
 def _columns(search: Search, window: Window) -> Part[Hit]:
+    """There may be millions, so they are taken in the index's order, and counted only some way ahead."""
+    rows, whole = _matching_columns(search).order_by("order", "id"), " ".join(search.words)
+    ids: list[str] = []
+    enough = window.span.stop + _COUNTED_AHEAD
+    for tier in (rows.filter(order=whole), rows.exclude(order=whole)) if whole else (rows,):
+        ids += tier.values_list("id", flat=True)[: enough - len(ids)]
+    found = models.Column.objects.select_related("dataset").in_bulk(ids[window.span])
+    hits = (
+        replace(
+            _dataset_hit(row.dataset), kind="column", name=row.name, detail=row.dataset.name, level=row.level or None
+        )
+        for row in filter(None, map(found.get, ids[window.span]))
+    )
+    return Part(tuple(hits), len(ids), len(ids) == enough)
+
+
+def _matching_columns(search: Search) -> QuerySet[models.Column]:
     """Of several words, some may be its dataset's."""
-    rows = models.Column.objects.filter(_level(search))
+    any_word = Q.create([("order__contains", word) for word in search.words], Q.OR)
+    rows = models.Column.objects.filter(_level(search), any_word)
     if search.namespace or search.layer or search.owner:
-        rows = rows.filter(dataset__in=_filtered(search))
-    rows = rows.filter(Q.create([("order__contains", word) for word in search.words], Q.OR))
+        within = _filtered(search)
+        is_few = within[:_FEW_DATASETS].count() < _FEW_DATASETS
+        rows = rows.filter(Q(dataset__in=within) if is_few else Exists(within.filter(id=OuterRef("dataset"))))
     for word in search.words if len(search.words) > 1 else ():
-        named = models.Dataset.objects.filter(order__contains=word)
-        rows = rows.filter(Q(order__contains=word) | Q(dataset__in=named))
-
-    def show(page: list[models.Column]) -> list[Hit]:
-        datasets = models.Dataset.objects.in_bulk({each.dataset_id for each in page})
-        return [
-            Hit(
-                kind="column",
-                id=dataset.id,
-                name=each.name,
-                detail=dataset.name,
-                namespace=dataset.namespace,
-                owner=dataset.owner or None,
-                layer=dataset.layer or None,
-                level=each.level or None,
-            )
-            for each in page
-            if (dataset := datasets.get(each.dataset_id))
-        ]
-
-    return _part(_ranked(rows, "order", search), window, show)
+        rows = rows.filter(Q(order__contains=word) | Q(dataset__in=models.Dataset.objects.filter(order__contains=word)))
+    return rows
 
 
 def _jobs(search: Search, window: Window) -> Part[Hit]:
-    rows = _ranked(models.Job.objects.filter(_holding("search", search), _namespace(search)), "order", search)
-    return _part(
-        rows, window, lambda page: [Hit(kind="job", id=e.id, name=e.name, namespace=e.namespace) for e in page]
-    )
+    rows = _ranked(models.Job.objects.filter(_holding(search), _namespace(search)), search)
+    return _part(rows, window, lambda row: Hit(kind="job", id=row.id, name=row.name, namespace=row.namespace))
 
 
 def _runs(search: Search, window: Window) -> Part[Hit]:
@@ -140,7 +142,7 @@ def _metrics(search: Search, window: Window) -> Part[Hit]:
         owner = ", ".join(each.party.name if each.party else each.name for each in profile.owners) if profile else ""
         return Hit(kind="metric", id=row.id, name=row.name, detail=visible(title) or None, owner=visible(owner) or None)
 
-    rows = list(models.Metric.objects.filter(_holding("search", search)))
+    rows = list(models.Metric.objects.filter(_holding(search)))
     if search.owner:
         owned = {metric_key(each.name) for each in all_metrics(register) if is_owned(each)}
         rows = [each for each in rows if each.id in owned]
@@ -154,8 +156,8 @@ def _figures(search: Search, window: Window) -> Part[Hit]:
             kind="figure", id=row.id, name=row.name, detail=f"{row.amount} for {row.period}, in {row.published_in}"
         )
 
-    rows = models.Figure.objects.filter(_holding("search", search)).order_by("-published", "id")
-    return _part(rows, window, lambda page: list(map(show, page)))
+    rows = models.Figure.objects.filter(_holding(search)).order_by("-published", "id")
+    return _part(rows, window, show)
 
 
 def _people(search: Search, window: Window) -> Part[Hit]:
@@ -163,8 +165,8 @@ def _people(search: Search, window: Window) -> Part[Hit]:
         about = ", ".join(filter(None, (row.title, "team" * (row.kind == "team"), "has left" * row.has_left)))
         return Hit(kind="person", id=row.id, name=row.name, detail=about or None)
 
-    rows = models.Party.objects.filter(_holding("search", search)).order_by("search", "id")
-    return _part(rows, window, lambda page: list(map(show, page)))
+    rows = models.Party.objects.filter(_holding(search)).order_by("search", "id")
+    return _part(rows, window, show)
 
 
 def _filtered(search: Search) -> QuerySet[models.Dataset]:
@@ -175,8 +177,8 @@ def _filtered(search: Search) -> QuerySet[models.Dataset]:
     return rows.filter(id__in=held.values("dataset")) if search.owner else rows
 
 
-def _holding(field: str, search: Search) -> Q:
-    return Q.create([(f"{field}__contains", word) for word in search.words])
+def _holding(search: Search) -> Q:
+    return Q.create([("search__contains", word) for word in search.words])
 
 
 def _namespace(search: Search) -> Q:
@@ -188,21 +190,21 @@ def _level(search: Search) -> Q:
     return Q(level="" if search.level == UNCLASSIFIED else visible(search.level)) if search.level else Q()
 
 
-def _ranked(rows: QuerySet[Any], field: str, search: Search) -> QuerySet[Any]:
+def _ranked(rows: QuerySet[Any], search: Search) -> QuerySet[Any]:
     if not (whole := " ".join(search.words)):
-        return rows.order_by(field, "id")
+        return rows.order_by("order", "id")
     tests = enumerate(("exact", "endswith", "contains"))
-    nearness = Case(*(When(Q((f"{field}__{test}", whole)), then=rank) for rank, test in tests), default=3)
-    return rows.order_by(nearness, field, "id")
+    nearness = Case(*(When(Q((f"order__{test}", whole)), then=rank) for rank, test in tests), default=3)
+    return rows.order_by(nearness, "order", "id")
 
 
-def _part(rows: QuerySet[Any], window: Window, show: Callable[[list[Any]], list[Hit]]) -> Part[Hit]:
+def _part(rows: QuerySet[Any], window: Window, show: Callable[[Any], Hit]) -> Part[Hit]:
     """Ids are chosen first, which an index alone can do. A page that isn't full needs no second scan to count."""
     ids = list(rows.values_list("id", flat=True)[window.span])
     is_last = len(ids) < window.limit and (ids or not window.offset)
     found = rows.model.objects.in_bulk(ids)
     page = [found[each] for each in ids if each in found]
-    return Part(tuple(show(page)), window.offset + len(ids) if is_last else rows.count())
+    return Part(tuple(map(show, page)), window.offset + len(ids) if is_last else rows.count())
 
 
 _EVERY_FILTER = {"namespace", "layer", "owner", "level"}

@@ -10,6 +10,8 @@ S = TypeVar("S")
 class Part(NamedTuple, Generic[T]):
     results: tuple[T, ...]
     total: int
+    has_more: bool = False
+    """Counting stopped at `total`, well past this part."""
 
 
 class Window(NamedTuple):

@@ -98,7 +98,7 @@ class Column(Part):
 
     class Meta:
         db_table = "current_column"
-        indexes = [models.Index(fields=["order", "id"], name="current_column_order")]
+        indexes = [models.Index(fields=["order", "id", "dataset", "level"], name="current_column_order")]
 
     def __str__(self) -> str:
         return self.name

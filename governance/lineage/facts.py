@@ -54,6 +54,7 @@ class Facts:
         self.events: dict[int, Said] = {}
         self.looked_for: set[Key] = set()
         """Names of which it was only asked whether any entry gives them."""
+        self._tested: dict[str, bool] = {}
         self._contents: dict[Key, tuple[StoredContent, Facets]] = {}
 
     def entries(self) -> set[int]:
@@ -119,8 +120,10 @@ class Facts:
 
     def runs_with_tests(self, run_ids: Iterable[str]) -> set[str]:
         tested = GreaterThan(F("flags").bitand(Flag.TESTS.value), 0)
-        keys = [key_of(run_id.encode()) for run_id in set(run_ids)]
-        return {said.run_id for said in self._said("run", keys, tested) if said.run_id}
+        wanted = _new(asked := set(run_ids), self._tested)
+        found = {said.run_id for said in self._said("run", [key_of(each.encode()) for each in wanted], tested)}
+        self._tested.update((each, each in found) for each in wanted)
+        return {each for each in asked if self._tested[each]}
 
     def run_ids_of(self, job: Key, at: Instant) -> Iterator[tuple[list[str], Instant]]:
         """Pages of the ids of a job's runs as of `at`, latest event first, each with how far back it goes."""

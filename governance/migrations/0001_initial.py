@@ -1111,7 +1111,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="column",
-            index=models.Index(fields=["order", "id"], name="current_column_order"),
+            index=models.Index(fields=["order", "id", "dataset", "level"], name="current_column_order"),
         ),
         migrations.AddIndex(
             model_name="suggestion",

@@ -28,6 +28,7 @@ PAGES = [
     "inbox/",
     "inbox/?q=email",
 ]
+SEARCHES = ["", "q=table_0499", "q=table", "q=email", "q=table+email", "layer=gold&q=email", "owner=team5@example.com"]
 
 
 def events(count):
@@ -88,12 +89,13 @@ def measure(folder, rounds):
         time.sleep(5)  # for its worker to finish starting
         for user in (officer, owner):
             cookies = {key: each.value for key, each in user.client.cookies.items()}
-            for page in (*PAGES, url_of("table_000004").removeprefix("/admin/")):
-                answers = [server.request("GET", f"/admin/{page}", cookies=cookies) for _ in range(rounds + 1)][1:]
+            listed = (*(f"/admin/{each}" for each in PAGES), *(f"/search/?{each}" for each in SEARCHES))
+            for page in (*listed, url_of("table_000004")):
+                answers = [server.request("GET", page, cookies=cookies) for _ in range(rounds + 1)][1:]
                 assert {each.status_code for each in answers} == {200}
                 times = [each.elapsed.total_seconds() * 1000 for each in answers]
                 print(
-                    f"{user.name} /admin/{page}: median {statistics.median(times):.0f} ms, most {max(times):.0f}",
+                    f"{user.name} {page}: median {statistics.median(times):.0f} ms, most {max(times):.0f}",
                     flush=True,
                 )
 

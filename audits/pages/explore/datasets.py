@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from audits.exploring import datasets
-from audits.exploring.today import from_facts
+from audits.exploring.today import from_history
 from audits.pages.base import PAGE_ROWS, page, paged
 from audits.pages.explore import plots
 from audits.pages.explore.frame import listed_under, next_steps, page_of, reading, row_or_404
@@ -20,7 +20,6 @@ from governance.chain.profiles import columns_of, consumers_of
 from governance.chain.quality_history import quality_history
 from governance.chain.values import MetricValue
 from governance.current.models import Dataset
-from governance.current.reading import history_of
 from governance.provenance.figures import metric_key
 from governance.stewardship.rights import Rights
 from governance.text import shorten_name, visible
@@ -121,12 +120,11 @@ def show(request: HttpRequest, key: str, tab: str) -> HttpResponse:
     row = row_or_404(Dataset, key)
     namespace, name = row.identity
 
-    def read(archive: Archive) -> Context:
-        history = history_of(archive, row)
+    def read(archive: Archive, history: History) -> Context:
         editable = Rights(actor_of(request), archive).editable_name(history.dataset, row.identity)
         return {"row": row, "may_edit": editable is not None} | _TABS[tab][1](request, row, archive, history)
 
-    context = from_facts(read) | listed_under("Dataset", "dataset")
+    context = from_history(row, read) | listed_under("Dataset", "dataset")
     context |= next_steps(request, "dataset", name, {"name": name}, namespace=namespace)
     tabs = [(label, reverse(f"site:{_route_name(each)}", args=[key])) for each, (label, _) in _TABS.items()]
     return page(request, f"explore/dataset/{tab or 'overview'}.html", row.name, tabs=tabs, **context)

@@ -6,6 +6,7 @@ from datetime import datetime
 from django import template
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.http import urlencode
 
 from audits.exploring.runs import run_key
 from governance.admin.shown import text
@@ -63,3 +64,8 @@ def code(source: str) -> str:
 @register.filter
 def failures_first(checks: Iterable[CheckResult]) -> list[CheckResult]:
     return sorted(checks, key=lambda each: (not each.stands, each.result != "fail", each.result == "pass"))
+
+
+@register.filter
+def as_subject(dataset: Named) -> str:
+    return urlencode({"kind": "dataset", "subject": dataset.name, "namespace": dataset.namespace})

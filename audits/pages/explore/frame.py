@@ -26,6 +26,12 @@ LINKS: dict[str, Any] = {"dataset_route": "site:dataset", "metric_route": "site:
 _MOST_PAGES = 1 << 24
 
 
+class PartPage(Page):  # type: ignore[type-arg]
+    def __init__(self, part: Part[Any], number: int, paginator: "Paginator[int]") -> None:
+        super().__init__(part.results, number, paginator)
+        self.has_more = part.has_more
+
+
 def reading(pattern: str, view: Callable[..., HttpResponse], name: str) -> URLPattern:
     return route(pattern, require_safe(view), name, READ_ONLY)
 
@@ -37,14 +43,16 @@ def row_or_404(model: type[M], key: str) -> M:
     return row
 
 
-def page_of(request: HttpRequest, read: Callable[[Window], Part[T]], size: int = PAGE_ROWS) -> "Page[Any]":
+def page_of(request: HttpRequest, read: Callable[[Window], Part[T]], size: int = PAGE_ROWS) -> PartPage:
     """As `paged`, for a reader that fetches only the page."""
     asked = request.GET.get("page", "")[:20]
     number = min(max(int(asked), 1), _MOST_PAGES) if asked.isdecimal() else 1
     part = read(Window((number - 1) * size, size))
-    found: Page[Any] = Paginator(range(part.total), size).get_page(number)
-    found.object_list = (part if found.number == number else read(Window((found.number - 1) * size, size))).results
-    return found
+    paginator = Paginator(range(part.total), size)
+    if number > paginator.num_pages:
+        number = paginator.num_pages
+        part = read(Window((number - 1) * size, size))
+    return PartPage(part, number, paginator)
 
 
 def listed_under(label: str, kind: str) -> dict[str, Any]:

@@ -82,7 +82,10 @@ def search(request: HttpRequest) -> HttpResponse:
     context["is_new"] = not models.Dataset.objects.exists()
     if chosen:
         rows = page_of(request, partial(find, asked, chosen))
-        context |= {"rows": rows, "groups": [(chosen, HEADINGS[chosen], rows, rows.paginator.count)] * bool(rows)}
+        context |= {
+            "rows": rows,
+            "groups": [(chosen, HEADINGS[chosen], rows, rows.paginator.count, rows.has_more)] * bool(rows),
+        }
     else:
         parts = ((each, find(asked, each, Window(0, _OF_EACH_KIND))) for each in kinds)
         context["groups"] = [(each, HEADINGS[each], *part) for each, part in parts if part.total]

@@ -4,6 +4,9 @@ import re
 
 import pytest
 
+from audits.exploring import today
+from governance.access.actors import command_actor
+from governance.ledger.redaction import redact
 from tests.support.browsing import cells, click, links, opened
 from tests.support.events import (
     DATA,
@@ -86,6 +89,8 @@ def test_a_job_lists_its_runs_with_errors_and_only_the_durations_that_are_known(
     assert {"night", "namesake", "raw", "gold"} <= dict(links(page)).keys()
     assert "Failed" not in click(officer, page, "namesake").text
 
+    assert "gold" in click(officer, page, "Impact of gold").text
+
     job = id_of(api, "job", "load")
     runs = api.get(f"jobs/{job}/runs", offset=2, limit=1)
     assert (runs["count"], [(each["run_id"], each["seconds"]) for each in runs["results"]]) == (4, [("load2", 600)])
@@ -110,6 +115,26 @@ def test_versions_and_runs_are_paged_newest_first(home, officer, api):
     gold = id_of(api, "dataset", "gold")
     assert api.items(f"datasets/{gold}/versions", "run_id", offset=1, limit=2) == ["load52", "load51"]
     assert api.items(f"datasets/{gold}/runs", "run_id", "as_output", limit=2) == [("read", False), ("load53", True)]
+
+
+def test_a_long_history_is_kept_between_pages_but_never_past_an_entry_that_bears_on_it(home, api, monkeypatch):
+    monkeypatch.setattr(today, "LONG_HISTORY", 1)
+    home.ingest(event("load1", "COMPLETE", 1, "raw", "gold"), event("load2", "START", 2, "raw", "gold"))
+    path, size = f"datasets/{id_of(api, 'dataset', 'gold')}/runs", home.size()
+
+    def read():
+        page = api.get(path)
+        return page["ledger_size"] - size, [each["state"] for each in page["results"]]
+
+    assert read() == (0, ["OPEN", "COMPLETE"])
+    home.ingest(event("other", "COMPLETE", 3, "raw", "elsewhere"))
+    assert read() == (0, ["OPEN", "COMPLETE"])
+    home.ingest(event("load2", "FAIL", 3))
+    assert read() == (2, ["FAIL", "COMPLETE"])
+    home.ingest(event("load3", "ABORT", 4, (), "gold"))
+    assert read() == (3, ["ABORT", "FAIL", "COMPLETE"])
+    redact(command_actor(), size + 2, "Sent by mistake", [])
+    assert read() == (4, ["FAIL", "COMPLETE"])
 
 
 def test_schema_history_holds_only_what_a_writer_changed(home, officer, api):
@@ -188,7 +213,7 @@ def test_pages_offer_the_next_step_and_editing_only_to_those_who_may(home, offic
     api.assign("raw", owner.party)
     for kind, name in (("dataset", "gold"), ("metric", "revenue"), ("figure", "march")):
         page = opened(officer, kind, name)
-        for step in ("Request a report", "What changed?"):
+        for step in ("Request a report", "Lineage", "Impact", "Findings", "What changed?"):
             assert name in click(officer, page, step).html
         assert click(officer, page, "Edit in the admin", "View on the site").url == page.url
         assert not {"Edit in the admin", "Request a report"} & dict(links(visit(owner, page.url))).keys()

@@ -2,6 +2,7 @@ from urllib.parse import urlencode
 
 import pytest
 
+from audits.exploring import search
 from governance.access.actors import command_actor
 from governance.ledger.redaction import redact
 from tests.support.browsing import cells, click, links, opened
@@ -79,6 +80,18 @@ def test_browsing_is_paged_and_keeps_the_search(home, officer):
     for number, first in (("9" * 5000, "job_50"), ("-1", "job_00"), ("x", "job_00")):
         assert cells(visit(officer, f"/search/?kind=job&page={number}"), "job-hits")[0][0] == first
     assert "Nothing matches" in visit(officer, "/search/?q=zebra").text
+
+
+def test_columns_are_counted_only_some_way_ahead_and_say_so(home, officer, api, monkeypatch):
+    monkeypatch.setattr(search, "_FEW_DATASETS", 1)
+    columns = [f"c{each:04}" for each in range(1100)]
+    home.ingest(
+        job_event("load", 1, (), [table("wide", schema=schema(*columns)), table("far", "s3", schema=schema("c"))])
+    )
+    first, last = (api.get("search", kind="column", namespace=NAMESPACE, limit=10, offset=n) for n in (0, 1095))
+    assert [(each["count"], each["has_more"]) for each in (first, last)] == [(1010, True), (1100, False)]
+    assert [each["name"] for each in last["results"]] == columns[-5:]
+    assert "1 to 50 of 1,050 or more" in click(officer, visit(officer, "/search/"), "All columns").text
 
 
 def test_a_bad_search_is_told_why(officer, api):
