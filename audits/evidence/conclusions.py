@@ -86,13 +86,15 @@ def tally(evidence: Evidence) -> dict[str, int]:
 
 def cited_entries(document: Any) -> set[int]:
     """Every index under a key `entries`, anywhere in evidence that has been read as plain JSON."""
-    return set(_cited(document))
-
-
-def _cited(value: Any) -> Iterator[int]:
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield from inner if key == "entries" else _cited(inner)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _cited(inner)
+    found: set[int] = set()
+    waiting = [document]
+    while waiting:
+        if type(value := waiting.pop()) is dict:
+            for key, inner in value.items():
+                if key == "entries":
+                    found.update(inner)
+                elif type(inner) in (dict, list):
+                    waiting.append(inner)
+        elif type(value) is list:
+            waiting += value
+    return found

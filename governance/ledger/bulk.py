@@ -1,4 +1,4 @@
-"""Inserting many rows at the database's own speed."""
+"""Inserting and finding many rows at the database's own speed."""
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
@@ -17,6 +17,22 @@ T = TypeVar("T")
 def chunks(items: Sequence[T], size: int = 900) -> Iterator[Sequence[T]]:
     """Slices small enough to be one query's parameters on any database."""
     return (items[start : start + size] for start in range(0, len(items), size))
+
+
+class Among(models.Lookup):  # type: ignore[type-arg]
+    """`field__in`, for a chunk of integers or bytes. Django prepares each value, which takes longer than the query."""
+
+    prepare_rhs = False
+
+    def __init__(self, field: str, values: Collection[int | bytes]) -> None:
+        super().__init__(models.F(field), tuple(values))
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        column, _ = compiler.compile(self.lhs)
+        return f"{column} IN ({', '.join(['%s'] * len(self.rhs)) or 'NULL'})", self.rhs
+
+    def get_source_expressions(self) -> list[Any]:
+        return [self.lhs]
 
 
 def insert(model: type[models.Model], rows: Collection[Row]) -> None:

@@ -21,7 +21,7 @@ from governance.text import shorten
 BATCH_ENTRIES = 1000
 BATCH_ROWS = 50_000
 BATCH_BYTES = 32 << 20
-_COMPARED_AT_ONCE = 200
+_COMPARED_AT_ONCE = 500
 
 T = TypeVar("T")
 
@@ -97,13 +97,13 @@ def entries_with_wrong_facts(entries: Iterable[StoredEntry]) -> Iterator[int]:
         given = {entry.position: set(_rows_of(entry.position, _facts_of(entry)[0])) for entry in batch}
         stored: dict[int, set[Projected]] = {index: set() for index in given}
         for model in models_of(Fact):
-            for row in model._default_manager.filter(entry__in=given).values_list(*bulk.columns_of(model)):
+            for row in model._default_manager.filter(bulk.Among("entry", given)).values_list(*bulk.columns_of(model)):
                 stored[row[0]].add((model, row))
         shared: set[Projected] = set()
         for model in models_of(SharedFact):
             keys = list({row[0] for rows in given.values() for kind, row in rows if kind is model})
             for chunk in bulk.chunks(keys):
-                shared.update((model, row) for row in model._default_manager.filter(pk__in=chunk).values_list())
+                shared.update((model, row) for row in model._default_manager.filter(bulk.Among("key", chunk)).values_list())
         yield from (index for index, rows in given.items() if rows - shared != stored[index])
 
 

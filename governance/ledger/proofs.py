@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from governance.errors import RefusalError
-from governance.ledger.bulk import chunks
+from governance.ledger.bulk import Among, chunks
 from governance.ledger.format import tree
 from governance.ledger.format.tree import Node, Span
 from governance.ledger.models import STORED_LEVEL, Entry, TreeNode, node_id
@@ -52,9 +52,9 @@ def _fetch(nodes: set[Node]) -> dict[Node, bytes]:
     }
     known: dict[Node, bytes] = {}
     for chunk in chunks(sorted(stored)):
-        rows = TreeNode.objects.filter(id__in=chunk).values_list("id", "digest")
+        rows = TreeNode.objects.filter(Among("id", chunk)).values_list("id", "digest")
         known.update((stored[key], bytes(digest)) for key, digest in rows)
     for chunk in chunks(sorted(leaves)):
-        entries = Entry.objects.filter(index__in=chunk).values_list("index", "leaf_hash")
+        entries = Entry.objects.filter(Among("index", chunk)).values_list("index", "leaf_hash")
         known.update(((0, index), bytes(digest)) for index, digest in entries)
     return known

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from governance.errors import RefusalError
 from governance.instants import Instant
-from governance.ledger.bulk import chunks
+from governance.ledger.bulk import Among, chunks
 from governance.ledger.format.leaf import SALT_BYTES, Leaf, commit
 from governance.ledger.models import Entry, Head, Redaction
 
@@ -96,7 +96,7 @@ def entries_between(start: int, end: int) -> Iterator[StoredEntry]:
 
 def entries_at(indexes: Iterable[int]) -> Iterator[StoredEntry]:
     for chunk in chunks(sorted(indexes), _ROWS_AT_ONCE):
-        while chunk and (batch := _first_of(Entry.objects.filter(index__in=chunk))):
+        while chunk and (batch := _first_of(Entry.objects.filter(Among("index", chunk)))):
             yield from batch
             chunk = [index for index in chunk if index > batch[-1].position]
 

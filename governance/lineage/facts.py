@@ -9,7 +9,7 @@ from django.db.models import F, Manager, Max, Model
 from django.db.models.lookups import GreaterThan
 
 from governance.instants import Instant
-from governance.ledger.bulk import chunks
+from governance.ledger.bulk import Among, chunks
 from governance.lineage.facets import Facets, execution
 from governance.lineage.models import Content, DatasetName, EventFact, LinkFact, MentionFact, NoteFact
 from governance.lineage.names import Key, Name, key_of
@@ -191,7 +191,7 @@ def _rows(
 ) -> Iterator[Any]:
     """Most calls find all that they need already fetched, and even an unsent query takes long to build."""
     for chunk in chunks(values):
-        yield from rows.filter(*tests, **where, **{f"{field}__in": chunk}).values_list(*columns)
+        yield from rows.filter(Among(field, chunk), *tests, **where).values_list(*columns)
 
 
 def _run_key(run_id: bytes | None, job: Key | None) -> RunKey | None:

@@ -91,7 +91,7 @@ def column_lineage(rows=(), **columns):
     """Each source is "dataset.column"; one that starts with ~ is indirect."""
 
     def source(text):
-        name, column = text.lstrip("~").split(".")
+        name, column = text.lstrip("~").rsplit(".", 1)
         kind = {"type": "INDIRECT", "subtype": "FILTER"} if text.startswith("~") else {"type": "DIRECT"}
         return table(name) | {"field": column, "transformations": [kind]}
 
