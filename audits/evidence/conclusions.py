@@ -1,7 +1,6 @@
 """The chain together with what follows from it: the evidence that a report is made of."""
 
 from collections import Counter
-from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, Literal
 

@@ -11,7 +11,7 @@ from audits.findings.registry import Gap, rule
 @rule(
     "column-gap",
     "medium",
-    "A column of the metric has no path to a source",
+    "A column of the metric can't be fully traced to a source",
     advice="Have the job at that step send column lineage or its SQL, or correct the columns that the metric names.",
     applies=lambda chain: chain.subject.metric,
 )
@@ -19,13 +19,15 @@ def column_gap(chain: Chain) -> Iterator[Gap]:
     if (metric := chain.subject.metric) is None:
         return
     lookup, cited = Lookup(chain), metric.definition.entries
+    partly = {each.target for each in chain.column_hops}
     for each in chain.subject_columns:
         if each.missing:
             yield Gap(each.dataset, f"The definition names {quoted(each.column)}, which its schema lacks.", cited)
         for gap in () if each.missing else each.gaps:
             is_own = (gap.dataset, gap.column) == (each.dataset, each.column)
             behind = f", behind the metric's {quoted(each.column)}," * (not is_own)
-            detail = f"The column {quoted(gap.column)}{behind} can't be traced further."
+            extent = "can be traced further only in part" if gap in partly else "can't be traced further"
+            detail = f"The column {quoted(gap.column)}{behind} {extent}."
             yield Gap(gap.dataset, detail, (*cited, *lookup.datasets[gap.dataset].entries))
     for source in metric.definition.sources:
         if not (source.columns or source.row_columns):

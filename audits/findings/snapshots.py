@@ -58,6 +58,6 @@ def _read_or_pinned(chain: Chain) -> list[Version]:
 def snapshot_expired(chain: Chain) -> Iterator[Gap]:
     for version in _read_or_pinned(chain):
         if (snapshot := version.snapshot) and (snapshot.expired or snapshot.dropped):
-            why = "has expired" if snapshot.expired else "was of a table that has been dropped"
+            why = "has expired" if snapshot.expired else "was of a table that is gone, or hidden from us"
             detail = f"The snapshot {snapshot.snapshot_id} of {when(version.time)} {why}."
             yield Gap(version.dataset, detail, snapshot.entries, (version.id,))

@@ -172,9 +172,8 @@ def _pdf(report: Report, question: Question, evidence: Evidence, encoded: bytes)
     if question.with_payloads:
         files[attachments.PAYLOADS] = msgspec.json.encode(proven.payloads)
     _reach(report, Report.Step.DRAWING)
-    pages = render(
-        evidence, issue, Style(question.paper, settings.CUSTODY_HANDLING_MARK, tuple(settings.CUSTODY_FONTS))
-    )
+    style = Style(question.paper, settings.CUSTODY_HANDLING_MARK, tuple(settings.CUSTODY_FONTS), settings.CUSTODY_LOGO)
+    pages = render(evidence, issue, style)
     if report.is_drafting:
         return attach(pages, files, issue)
     _reach(report, Report.Step.SEALING)

@@ -118,7 +118,9 @@ def _already_held(digests: list[bytes]) -> dict[bytes, int]:
     return {
         bytes(digest or b""): index
         for chunk in bulk.chunks(digests)
-        for digest, index in Entry.objects.filter(bulk.Among("repeat_digest", chunk)).values_list("repeat_digest", "index")
+        for digest, index in Entry.objects.filter(bulk.Among("repeat_digest", chunk)).values_list(
+            "repeat_digest", "index"
+        )
     }
 
 

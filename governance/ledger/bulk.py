@@ -19,7 +19,7 @@ def chunks(items: Sequence[T], size: int = 900) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-class Among(models.Lookup):  # type: ignore[type-arg]
+class Among(models.Lookup):
     """`field__in`, for a chunk of integers or bytes. Django prepares each value, which takes longer than the query."""
 
     prepare_rhs = False

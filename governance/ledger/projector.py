@@ -103,7 +103,9 @@ def entries_with_wrong_facts(entries: Iterable[StoredEntry]) -> Iterator[int]:
         for model in models_of(SharedFact):
             keys = list({row[0] for rows in given.values() for kind, row in rows if kind is model})
             for chunk in bulk.chunks(keys):
-                shared.update((model, row) for row in model._default_manager.filter(bulk.Among("key", chunk)).values_list())
+                shared.update(
+                    (model, row) for row in model._default_manager.filter(bulk.Among("key", chunk)).values_list()
+                )
         yield from (index for index, rows in given.items() if rows - shared != stored[index])
 
 

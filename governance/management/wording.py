@@ -125,7 +125,7 @@ def _column_lines(trace: Trace, datasets: Mapping[str, Profile], start: ColumnRe
     gaps = set(trace.column_gaps)
 
     def label(column: ColumnRef) -> str:
-        gap = "  [gap: not traced from here]" * (column in gaps)
+        gap = f"  [gap: {'traced only in part' if column in branches else 'not traced from here'}]" * (column in gaps)
         metrics = (
             f"  [metric {each.name}]"
             for each in trace.consumers

@@ -12,6 +12,7 @@ CUSTODY_HOME = env.folder("CUSTODY_HOME", "~/.custody")
 CUSTODY_ORGANISATION = env.text("CUSTODY_ORGANISATION")
 CUSTODY_HANDLING_MARK = env.text("CUSTODY_HANDLING_MARK", "Confidential")
 CUSTODY_PAPER = env.choice("CUSTODY_PAPER", "a4", "letter")
+CUSTODY_LOGO = Path(_logo).expanduser() if (_logo := env.text("CUSTODY_LOGO")) else None
 CUSTODY_FONTS = [Path(each) for each in env.text("CUSTODY_FONTS").split(os.pathsep) if each]
 
 CUSTODY_SEAL_FILES = env.seal_files("CUSTODY_SEAL_CERTIFICATE", "CUSTODY_SEAL_KEY")

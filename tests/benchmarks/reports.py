@@ -35,7 +35,7 @@ def name(number, count):
 
 
 def events(count, seed=1):
-    """A tree with three inputs to a job, and one more at random. Each night adds to every table, so all writes count."""
+    """A tree with three inputs to a job, and one more at random. Each night adds to every table."""
     rng, inputs = random.Random(seed), {}
     for number in range(count):
         below = [each for each in range(3 * number + 1, 3 * number + 4) if each < count]
@@ -85,7 +85,8 @@ def main():
     options, missed = parser.parse_args(), False
     for count, target in CHAINS:
         seconds, memory, size = timed(count, options)
-        print(f"{count:,} datasets, {count * NIGHTS:,} versions: {seconds:.2f} s (target {target:g}), {memory:.0f} MB; {size}")
+        chain = f"{count:,} datasets, {count * NIGHTS:,} versions"
+        print(f"{chain}: {seconds:.2f} s (target {target:g}), {memory:.0f} MB; {size}")
         missed |= seconds >= target or memory >= MEGABYTES
     return int(missed)
 

@@ -17,7 +17,9 @@ PATIENCE = 90
 
 def clean_environment(**settings):
     """This process's, without anything that could point a test at someone's real data."""
-    kept = {k: v for k, v in os.environ.items() if not k.startswith(("CUSTODY_", "DATABASE_URL", "OPENLINEAGE", "DJANGO_"))}
+    kept = {
+        k: v for k, v in os.environ.items() if not k.startswith(("CUSTODY_", "DATABASE_URL", "OPENLINEAGE", "DJANGO_"))
+    }
     kept.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process compiles the whole product again
     return kept | {"DO_NOT_TRACK": "1"} | {name: str(value) for name, value in settings.items()}
 

@@ -12,6 +12,7 @@ from reportlab.platypus import BaseDocTemplate, CondPageBreak, Flowable, Frame, 
 from audits.evidence.attachments import Issue
 from audits.evidence.conclusions import Evidence
 from audits.render.pdf import (
+    custodian,
     datasets,
     declarations,
     findings,
@@ -39,6 +40,8 @@ class Section(NamedTuple):
     key: str
     title: str
     content: Callable[[Sheet], Iterator[Flowable]]
+    height: float = 0
+    """Given where it must not be split between pages."""
 
 
 SECTIONS = (
@@ -57,6 +60,7 @@ SECTIONS = (
     Section("consumers", "Consumers", datasets.consumers_section),
     Section("method", "Method", method.method_section),
     Section("verification", "Verification and limitations", method.verification_section),
+    Section("declaration", "Custodian's declaration", custodian.declaration_section, custodian.HEIGHT),
 )
 
 
@@ -64,6 +68,7 @@ class Style(NamedTuple):
     paper: str
     handling_mark: str
     extra_fonts: tuple[Path, ...] = ()
+    logo: Path | None = None
 
 
 def render(evidence: Evidence, issue: Issue, style: Style) -> bytes:
@@ -126,13 +131,13 @@ class _Document:
         return output.getvalue()
 
     def story(self, width: float, height: float) -> Iterator[Flowable]:
-        yield KeepInFrame(width, height, list(page_one(self.sheet)), mode="shrink")
+        yield KeepInFrame(width, height, list(page_one(self.sheet, self.style.logo)), mode="shrink")
         yield PageBreak()
         yield self.sheet.text(Line("Contents", HEADING), after=5)
         yield _Contents(self.sheet)
         for number, section in enumerate(SECTIONS, 1):
             content = list(section.content(self.sheet))
-            yield CondPageBreak(min(height, 60 + _opening_height(content)))
+            yield CondPageBreak(min(height, 60 + (section.height or _opening_height(content))))
             yield _Heading(self.sheet, number, section, self.pages)
             yield from content
 

@@ -86,7 +86,7 @@ def _table(sheet: Sheet, table: IcebergTable, listed: list[_Listed], most: int) 
         Line(f"Tags and branches: {_some(refs, len(table.refs)) or 'none'}", NOTE),
         Line(f"{count}; {unexplained:,} unexplained." if unexplained else f"{count}."),
         Line(f"Rolled back at {_some(rollbacks, len(rollbacks))}." * bool(rollbacks), ALERT),
-        Line("The table has since been dropped." * table.dropped, ALERT),
+        Line("The table has since been dropped, or its catalog no longer shows it to us." * table.dropped, ALERT),
     ]
     yield sheet.text(lines, after=4)
     shown = listed

@@ -1,6 +1,7 @@
 """Page one: all that a reader who is short of time needs."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from reportlab.platypus import Flowable, Spacer, Table
 
@@ -10,6 +11,7 @@ from audits.evidence.lookup import when
 from audits.render import metric_story, narrative
 from audits.render.pdf import metrics, reconciliation, sign_offs
 from audits.render.pdf.findings import grouped, waived_counts
+from audits.render.pdf.logo import beside_logo
 from audits.render.pdf.sheet import Cell, Sheet, short
 from audits.render.pdf.text import (
     ALERT,
@@ -32,13 +34,16 @@ from governance.text import counted, shorten
 WORST = 5
 
 
-def page_one(sheet: Sheet) -> Iterator[Flowable]:
+def page_one(sheet: Sheet, logo: Path | None) -> Iterator[Flowable]:
     evidence = sheet.evidence
     subject, metric = sheet.lookup.datasets[evidence.subject.dataset], evidence.subject.metric
     name, kind = metrics.heading(sheet, metric) if metric else (subject.name, f"Dataset in {short(subject.namespace)}")
     title = TITLE if len(name) < 100 else TITLE._replace(size=12)
-    yield sheet.text(Line("CHAIN-OF-CUSTODY REPORT", LABEL._replace(size=9)), after=3)
-    yield sheet.text([Line(short(name), title), Line(kind, NOTE._replace(size=8.5))], after=8)
+    heading = [
+        sheet.text(Line("CHAIN-OF-CUSTODY REPORT", LABEL._replace(size=9)), after=3),
+        sheet.text([Line(short(name), title), Line(kind, NOTE._replace(size=8.5))], after=8),
+    ]
+    yield from [beside_logo(sheet, heading, logo), Spacer(0, 8)] if logo else heading
     yield sheet.facts(_particulars(sheet))
     yield from _heading(sheet, "Where it came from")
     story = metric_story.story(evidence, sheet.lookup, metric) if metric else narrative.story(evidence, sheet.lookup)

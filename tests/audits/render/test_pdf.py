@@ -6,6 +6,7 @@ from pathlib import Path
 import pikepdf
 import pytest
 import reportlab
+from PIL import Image
 
 from tests.support.events import checked, dataset_event, event, hour, job_event, owned_by, pipeline, run, table
 from tests.support.pdfs import attached, attachments_of, pages_of, text_of
@@ -26,6 +27,7 @@ SECTIONS = [
     "Consumers",
     "Method",
     "Verification and limitations",
+    "Custodian's declaration",
 ]
 
 
@@ -202,3 +204,31 @@ def test_a_long_chain_says_what_it_summarised_or_left_out(home):
         "before 2026-03-05 04:00:00 UTC were left out, as asked"
         in pages_of(home.report("gold", "--since", hour(100)))[0]
     )
+
+
+def test_the_declaration_is_a_blank_form_on_one_page_that_names_its_evidence(report):
+    page = pages_of(report)[-1]
+    for expected in (
+        "Custodian's declaration Not signed.",
+        hashlib.sha256(attachments_of(report)["evidence.json"]).hexdigest(),
+        "the records that Example Ltd keeps",
+        "Name Position SHA-256 of the file Place and date Signature",
+    ):
+        assert expected in page
+
+
+@pytest.mark.parametrize(("mode", "ending"), [("RGBA", ".png"), ("CMYK", ".jpg")])
+def test_a_logo_is_on_page_one_as_plain_rgb(home, settings, mode, ending):
+    Image.new(mode, (3000, 1000)).save(logo := home.path(ending))
+    settings.CUSTODY_LOGO = logo
+    home.ingest(pipeline())
+    with pikepdf.open(home.report("gold")) as pdf:
+        (picture,) = pdf.pages[0].get_images().values()
+        assert (picture.ColorSpace, picture.Width, picture.Height) == ("/DeviceRGB", 600, 200)
+        assert "/SMask" not in picture
+
+
+def test_a_logo_that_is_no_picture_fails_the_report_by_name(home, settings):
+    settings.CUSTODY_LOGO = home.file("<svg/>", ".svg")
+    home.ingest(pipeline())
+    assert "must be a PNG or JPEG (CUSTODY_LOGO)" in home.run("report", "gold", "-o", home.path(".pdf"), status=1).err
