@@ -35,7 +35,7 @@ TITLES: dict[Topic, str] = {
 }
 
 _KEYS: dict[Topic, str] = {
-    "names": "by approved_by requested_by recipient user sign_offs senders holder "
+    "names": "by approved_by requested_by account recipient user sign_offs senders holder "
     "job_owners owners stewards overruled_owners party assignment",
     "contacts": "contact",
     "code": "sql query formula how",
@@ -47,7 +47,7 @@ _KEYS: dict[Topic, str] = {
 _TOPIC_OF = {key: topic for topic, keys in _KEYS.items() for key in keys.split()}
 _OUR_OWN_WORDS = frozenset({"rules", "ends", "lookalikes"})
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
-_ACCOUNT_KIND = re.compile(r" \([^()]*\)$")
+_ACCOUNT_KIND = re.compile(r" \((user|operating-system user|API token)\)$")
 _ADDRESS = re.compile(r"://\S*")
 
 
@@ -80,8 +80,7 @@ def disclosure(reports: Iterable[Mapping[str, bytes]]) -> list[Disclosed]:
 def _in_report(attachments: Mapping[str, bytes]) -> Found:
     evidence = msgspec.json.decode(attachments[EVIDENCE])
     yield from _by_key(evidence)
-    issue = msgspec.json.decode(attachments[ISSUE])
-    yield from _by_key(issue | {"requested_by": _ACCOUNT_KIND.sub("", issue["requested_by"])})
+    yield from _by_key(msgspec.json.decode(attachments[ISSUE]))
     yield from _datasets(evidence)
     yield from (("consumers", f"{each['name']} ({each['type']})") for each in evidence["consumers"])
     if figure := evidence["subject"]["figure"]:
@@ -106,7 +105,7 @@ def _by_key(value: Any, topic: Topic | None = None) -> Found:
     if isinstance(value, str):
         yield from _emails(value)
         if topic and value:
-            yield topic, value
+            yield topic, _ACCOUNT_KIND.sub("", value) if topic == "names" else value
     elif isinstance(value, list):
         for each in value:
             yield from _by_key(each, topic)

@@ -99,10 +99,13 @@ def test_a_failed_export_says_why_and_can_be_tried_again(home, officer, report):
 
 
 def test_a_signer_and_an_assignee_are_counted_by_name_and_not_by_id():
-    finding = {"assignment": {"party": "0f3a", "name": "Assignee"}, "response": {"by": "Responder", "text": "Noted"}}
+    finding = {
+        "assignment": {"party": "0f3a", "name": "Assignee"},
+        "response": {"by": "Responder (operating-system user)", "text": "Noted"},
+    }
     evidence = {key: [] for key in ("datasets", "readers", "consumers", "measurements")}
     evidence |= {"subject": {"starts": [], "metric": None, "figure": None}, "findings": [finding]}
-    issue = {"requested_by": "olga (user)", "sign_offs": [{"name": "Signer", "capacity": "Head of compliance"}]}
+    issue = {"requested_by": "olga (user)", "sign_offs": [{"name": "Signer", "account": "olga (user)"}]}
     found = disclosure([{"evidence.json": json.dumps(evidence).encode(), "issue.json": json.dumps(issue).encode()}] * 2)
     assert {each.topic: each.examples for each in found if each.count} == {
         "names": ("Assignee", "Responder", "Signer", "olga"),

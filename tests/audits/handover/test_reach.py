@@ -66,6 +66,7 @@ def test_an_auditor_has_a_report_only_while_it_is_released_to_them(home, officer
         [("aud", "letter"), ("aud", "export")],
     )
 
+    assert "They have not been told" in officer.client.post(f"/reports/{report}/release/", {"auditor": "aud"}).text
     assert give(officer, report, aud) != release
     assert doors_to(aud, report) == opened
     home.run("user", "change", "olga", "--role=auditor")
