@@ -10,12 +10,14 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from audits.assembly.replay import Asked, Replay
+from audits.handling.acts import KINDS, Commented
 from governance.chain.history import Archive
 from governance.chain.subjects import first_naming
 from governance.ledger.models import Fact
 from governance.ledger.projector import models_of, read_facts
 from governance.ledger.storage import entries_at, first_entry
 from governance.lineage.models import EventFact, LinkFact, MentionFact, NoteFact
+from governance.provenance.models import RegisterFact
 
 NARROWING_SECONDS = 10
 MOST_BYTES = 512 << 20
@@ -68,7 +70,8 @@ def _entries_read(asked: Asked) -> set[int]:
     read = archive.facts.entries() | first_naming(archive, archive.facts.looked_for)
     for model in set(models_of(Fact)) - {EventFact, LinkFact, MentionFact, NoteFact}:
         read.update(model._default_manager.filter(entry__lt=asked.ledger.size).values_list("entry", flat=True))
-    return read
+    # Narrowing may run out of time, and an internal comment must never be disclosed.
+    return read - set(RegisterFact.objects.filter(kind=KINDS[Commented]).values_list("entry", flat=True))
 
 
 def _narrowed(replay: Replay, cited: Set[int], groups: Iterable[list[int]]) -> set[int]:

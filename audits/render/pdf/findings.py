@@ -27,16 +27,16 @@ class Group(NamedTuple):
 
 
 def grouped(evidence: Evidence) -> list[Group]:
-    """Of one rule and severity, the waived findings are a group of their own, after the open ones."""
+    """Of one rule and severity, the waived findings are a group of their own, after that severity's open ones."""
 
-    def order(each: Finding) -> tuple[int, str, bool]:
-        return SEVERITIES.index(each.severity), each.rule, each.status == "waived"
+    def order(each: Finding) -> tuple[int, bool, str]:
+        return SEVERITIES.index(each.severity), each.status == "waived", each.rule
 
     rules = {each.rule: each for each in evidence.rules}
     groups = groupby(sorted(evidence.findings, key=order), order)
     return [
         Group(f"F{number}", SEVERITIES[rank], rules[rule], list(findings), is_waived)
-        for number, ((rank, rule, is_waived), findings) in enumerate(groups, 1)
+        for number, ((rank, is_waived, rule), findings) in enumerate(groups, 1)
     ]
 
 
@@ -80,7 +80,10 @@ def findings_section(sheet: Sheet) -> Iterator[Flowable]:
 
 
 def _row(sheet: Sheet, finding: Finding) -> list[Cell]:
-    details: list[Line | str] = list(finding.details[:_MOST_DETAILS])
+    unwaived = finding.count - finding.waived_cases
+    details: list[Line | str] = [
+        each + " (waived)" * (0 < unwaived <= number) for number, each in enumerate(finding.details[:_MOST_DETAILS])
+    ]
     if details and finding.count > len(details):
         details.append(Line(f"and {finding.count - len(details):,} more cases", NOTE))
     where = sheet.name(finding.dataset) if finding.dataset else f"The {scope_of(finding.rule, None)}"
@@ -92,8 +95,8 @@ def _handling(finding: Finding) -> Iterator[list[Cell]]:
     for waiver in finding.waivers:
         yield [None, list(waiver_lines(finding, waiver)), Line(entries(waiver.entries), NOTE)]
     if response := finding.response:
-        by = f"By {short(response.by)}, as {response.capacity}, at {when(response.time)}."
-        lines = [Line("Response", STRONG), *_quoted(response.text), Line(by, NOTE)]
+        by = f"Response by {short(response.by)}, as {response.capacity}, at {when(response.time)}"
+        lines = [Line(by, STRONG), _quoted(response.text)]
         yield [None, lines, Line(entries(response.entries), NOTE)]
     if assigned := finding.assignment:
         parts = (assigned.name and f"Assigned to {short(assigned.name)}.", assigned.due and f"Due by {assigned.due}.")
@@ -108,15 +111,16 @@ def waiver_lines(finding: Finding, waiver: Waiver) -> Iterator[Line]:
     }.get(waiver.status, "Waiver revoked")
     share = f", for {waiver.cases:,} of the {finding.count:,} cases" * (waiver.cases < finding.count)
     yield Line(state + share + ", with any case that arose after it was asked for" * waiver.later_cases, STRONG)
-    yield from _quoted(waiver.asked.reason)
-    yield Line(f"Asked for by {short(waiver.asked.by)} at {when(waiver.asked.time)}.", NOTE)
-    for verb, step, look in (("Approved", waiver.approved, NOTE), ("Revoked", waiver.ended, ALERT)):
+    # Who did what comes before their words, of which the end may not fit the page.
+    steps = {"Asked for": waiver.asked, "Approved": waiver.approved, "Revoked": waiver.ended}
+    for verb, step in steps.items():
         if step:
-            yield Line(f"{verb} by {short(step.by)} at {when(step.time)}.", look)
-            yield from _quoted(step.reason)
+            yield Line(f"{verb} by {short(step.by)} at {when(step.time)}.", ALERT if step is waiver.ended else NOTE)
+    for label, step in zip(("Reason: ", "On approval: ", "On revocation: "), steps.values(), strict=True):
+        if step and step.reason:
+            yield _quoted(step.reason, label)
 
 
-def _quoted(text: str) -> Iterator[Line]:
+def _quoted(text: str, label: str = "") -> Line:
     """As one paragraph, so that no line of it can pass for the report's own."""
-    if text:
-        yield Line(f"“{' '.join(text.split())}”")
+    return Line(f"{label}“{' '.join(text.split())}”")

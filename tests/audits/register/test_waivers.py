@@ -8,10 +8,12 @@ import pytest
 import time_machine
 from django.utils import timezone
 
+from audits.assembly import support
 from audits.export.archive import build_export
 from governance.access.actors import command_actor
 from governance.access.models import Account
 from governance.ledger.format.leaf import Leaf
+from governance.ledger.storage import entries_at
 from tests.support.events import checked, hour, owned_by, pipeline, run, table
 from tests.support.findings import ask, day, listed, waive
 from tests.support.metadata import commit, import_table
@@ -151,9 +153,11 @@ def test_the_report_prints_a_waived_finding_apart_and_holds_no_comment(home, olg
     assert f"0 critical, 0 high, 1 medium, 2 low Also {len(found)} waived: {len(found)} high" in first
     for words in (
         "High, waived: A quality check did not pass",
-        f"Waived until {day(30)} 23:59:59 UTC “No effect on totals” Asked for by dana",
+        f"Waived until {day(30)} 23:59:59 UTC Asked for by dana",
+        "Reason: “No effect on totals”",
         "Approved by omar",
-        "“Two <b>test</b> rows, since removed” By dana, as owner",
+        "Response by dana, as owner",
+        "“Two <b>test</b> rows, since removed”",
         f"Assigned to dana. Due by {day(7)}.",
     ):
         assert words in " ".join(rest)
@@ -170,3 +174,17 @@ def test_the_report_prints_a_waived_finding_apart_and_holds_no_comment(home, olg
         row = next(csv.DictReader(StringIO(export.read(table_name).decode("utf-8-sig"))))
     assert (row["Status"], row["Response"]) == ("waived", "dana, as owner: Two <b>test</b> rows,\nsince removed")
     assert "Approved by omar" in row["Waivers"]
+
+
+def test_a_replay_that_discloses_all_that_was_read_still_withholds_comments(home, unowned, olga, monkeypatch):
+    for part in ("comments", "response"):
+        olga.post(f"findings/{unowned}/{part}", 201 if part == "comments" else 200, text="Between ourselves")
+    olga.post(f"findings/{unowned}/response", text="")
+    evidence = home.evidence("gold")
+    assert evidence.finding("no-owner", "silver")["response"] is None
+    monkeypatch.setattr(support, "NARROWING_SECONDS", 0)
+    found = support.support_for(dict(evidence), {0})
+    assert found.problem is None
+    assert {each.kind for each in entries_at(found.entries)} & {"finding.commented", "openlineage.event"} == {
+        "openlineage.event"
+    }
