@@ -4,6 +4,7 @@ import gzip
 import json
 import subprocess
 import sys
+from base64 import b64decode
 
 import pytest
 
@@ -15,8 +16,10 @@ from governance.ledger.models import Head
 from governance.ledger.redaction import redact
 from governance.lineage.names import Name
 from tests.support import events as ol
+from tests.support.findings import day, listed, waive
 from tests.support.forgeries import edited, failure, resealed
 from tests.support.histories import NAMES, random_history
+from tests.support.office import caller
 from tests.support.pdfs import attached, attachments_of
 
 WATCHED = """
@@ -145,6 +148,21 @@ def test_the_evidence_cites_a_lookalike_a_rival_a_later_write_and_a_first_schema
         ol.run("last1", 10, "x", "y"),
     )
     assert uncited(home, "gold") == set()
+
+
+def test_waivers_replay_and_bring_no_comment_with_them(home):
+    home.ingest(ol.pipeline())
+    home.run("finding", "watch", "gold")
+    olga, omar, found = caller(home, "olga", "officer"), caller(home, "omar", "officer"), listed(home)
+    standing, revoked = (found["no-owner", name]["id"] for name in ("silver", "gold"))
+    waive(olga, omar, standing, until=day(2))
+    omar.post(f"{waive(olga, omar, revoked)}/revoke", reason="Granted in error")
+    olga.post(f"findings/{standing}/comments", 201, text="Between ourselves")
+    report = home.report("gold", "--with-payloads")
+    assert "waived" in {each["status"] for each in attached(report, "evidence.json")["findings"]}
+    assert replayed(home, report).startswith("passed.")
+    assert not any(b"ourselves" in b64decode(each["payload"]) for each in attached(report, "payloads.json"))
+    assert uncited(home, "gold", "--at", day(5)) == set()
 
 
 @pytest.mark.parametrize("name", ["dbt-default", "dbt-structured", "airflow"])
