@@ -1,9 +1,11 @@
 """The workbook's first sheet: what page one of the PDF says."""
 
+from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
 
-from audits.evidence.conclusions import Evidence, tally
+from audits.evidence.conclusions import SEVERITIES, Evidence, tally
+from audits.render.pdf.findings import waived_counts
 from audits.evidence.lookup import when
 from audits.export.sealed import SealedReport
 from audits.export.tables.table import Cell, Source
@@ -48,7 +50,8 @@ def _results(evidence: Evidence) -> Facts:
     if evidence.reconciliation:
         yield "Reconciliation", " ".join(verdict(evidence.reconciliation))
     counts, coverage = tally(evidence), evidence.coverage
-    yield "Findings", ", ".join(f"{counts[each]:,} {each}" for each in counts)
+    waived = f". {waived_counts(evidence)}" * ("waived" in counts)
+    yield "Open findings", ", ".join(f"{counts[each]:,} {each}" for each in SEVERITIES) + waived
     yield "Rules not evaluated", f"{sum(e.status == 'not evaluated' for e in evidence.rules)} of {len(evidence.rules)}"
     fractions = {
         "Datasets owned": coverage.datasets_owned,

@@ -4,6 +4,7 @@ from audits.export.tables import conclusions, custody, datasets, figures
 
 TABLES = (
     conclusions.FINDINGS,
+    conclusions.WAIVERS,
     figures.RECONCILIATION,
     figures.NOTES,
     figures.DEFINITIONS,

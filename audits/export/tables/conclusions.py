@@ -2,9 +2,10 @@
 
 from datetime import datetime
 
+from audits.export.tables.table import Row, Rows, Source, Table, cited, listed, yes
 from audits.evidence.conclusions import Finding
-from audits.export.tables.table import Rows, Source, Table, cited, listed
-from audits.render.pdf.findings import grouped, waiver_lines
+from audits.findings.cases import scope_of
+from audits.render.pdf.findings import grouped
 
 _ENDS = {
     "no-writer": "No write of it is recorded",
@@ -26,14 +27,29 @@ def _findings(source: Source) -> Rows:
         for each in group.findings:
             more = each.count - len(each.details) if each.details else 0
             cases = "\n".join([*each.details, *[f"and {more:,} more"] * (more > 0)])
-            what = group.number, each.severity, rule.title, source.name(each.dataset), each.count, cases
-            yield *what, rule.advice, listed(rule.relates_to), rule.rule, cited(each.entries), *_handling(each)
+            what = group.number, each.severity, each.status, rule.title, _subject(source, each), each.count, cases
+            yield *what, rule.advice, listed(rule.relates_to), *_handling(each), rule.rule, cited(each.entries)
 
 
-def _handling(finding: Finding) -> tuple[str, str, str | None]:
-    waivers = "\n".join(line.text for each in finding.waivers for line in waiver_lines(finding, each))
-    said = finding.response
-    return finding.status, waivers, f"{said.by}, as {said.capacity}: {said.text}" if said else None
+def _subject(source: Source, finding: Finding) -> str:
+    return source.name(finding.dataset) or f"(the {scope_of(finding.rule, None)})"
+
+
+def _handling(finding: Finding) -> Row:
+    assigned, response = finding.assignment, finding.response
+    due = assigned.due.isoformat() if assigned and assigned.due else None
+    said = (response.text, f"{response.by}, as {response.capacity}") if response else (None, None)
+    return finding.waived_cases, assigned.name if assigned else None, due, *said
+
+
+def _waivers(source: Source) -> Rows:
+    for group in grouped(source.evidence):
+        for finding in group.findings:
+            for each in finding.waivers:
+                what = group.number, _subject(source, finding), each.status, each.until, each.cases
+                steps = (each.asked, each.approved, each.ended)
+                who = (cell for step in steps for cell in ((step.by, step.time, step.reason) if step else (None,) * 3))
+                yield *what, yes(each.later_cases), *who, cited(each.entries)
 
 
 def _rules(source: Source) -> Rows:
@@ -58,9 +74,18 @@ def _entries(source: Source) -> Rows:
 FINDINGS = Table(
     "Findings",
     "Gaps in custody, numbered as in the PDF. None is a legal verdict.",
-    {"Finding": 10, "Severity": 11, "Title": 36, "Dataset": 28, "Cases": 9, "Evidence": 60, "What to do": 44}
-    | {"Relates to": 44, "Rule": 22, "Entries": 18, "Status": 10, "Waivers": 60, "Response": 60},
+    {"Finding": 10, "Severity": 11, "Status": 10, "Title": 36, "Dataset": 28, "Cases": 9, "Evidence": 70}
+    | {"What to do": 44, "Relates to": 50, "Cases waived": 11, "Assigned to": 20, "Due": 13, "Response": 44}
+    | {"Response by": 24, "Rule": 22, "Entries": 18},
     _findings,
+)
+WAIVERS = Table(
+    "Waivers",
+    "The organisation's own decisions to accept a gap for a time. The gap remains.",
+    {"Finding": 10, "Dataset": 28, "Status": 15, "Until (UTC)": 20, "Cases": 9, "Covers later cases": 13}
+    | {"Asked by": 22, "Asked (UTC)": 20, "Reason": 44, "Approved by": 22, "Approved (UTC)": 20, "Approver's note": 30}
+    | {"Revoked by": 22, "Revoked (UTC)": 20, "Reason for revoking": 30, "Entries": 18},
+    _waivers,
 )
 RULES = Table(
     "Rules",

@@ -239,6 +239,7 @@ function gistOf(evidence, issue) {
     "As of": `${evidence.at}, by the ledger's first ${counted(evidence.ledger.size, "entry", "entries")}`,
     Organisation: issue.organisation,
     Report: issue.report_id,
+    "Signed off by": issue.sign_offs?.map((each) => each.name).join(", "),
     Supersedes: issue.supersedes,
   };
   const findings = evidence.findings.map((each) => ({
