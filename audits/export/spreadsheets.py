@@ -5,6 +5,7 @@ import csv
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
+from functools import lru_cache
 from io import StringIO
 from typing import NamedTuple
 
@@ -61,11 +62,16 @@ def csv_of(headings: Iterable[str], rows: Iterable[Row]) -> bytes:
     return codecs.BOM_UTF8 + output.getvalue().encode()  # without the mark, Excel assumes ANSI
 
 
+@lru_cache(16_384)
+def _safe(text: str) -> str:
+    return fitted(escaped_for_csv(text))
+
+
 def _field(cell: Cell) -> str:
     if cell is None:
         return ""
     if isinstance(cell, str):
-        return fitted(escaped_for_csv(cell))
+        return _safe(cell)
     if isinstance(cell, datetime):
         return cell.isoformat().replace("+00:00", "Z")
     text, is_kept = digits_of(cell)

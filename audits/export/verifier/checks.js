@@ -178,10 +178,11 @@ class Verification {
       if (evidence.ledger.size !== checkpoint.size || evidence.ledger.checkpoint !== checkpoint.text) {
         throw new Failure("The evidence is about another checkpoint than the signed one.");
       }
-      const leaves = new Map();
+      const leaves = new Map(), hashed = [];
       for (const { index, leaf, proof } of (await this.json(`${folder}evidence/proofs.json`)).leaves) {
         leaves.set(index, readLeaf(leaf, index));
-        if (leaves.get(index).position !== index || !(await treeIncludes(checkpoint, index, utf8(leaf), proof.map(fromBase64)))) {
+        const isIncluded = await treeIncludes(checkpoint, index, utf8(leaf), proof.map(fromBase64), hashed);
+        if (leaves.get(index).position !== index || !isIncluded) {
           throw new Failure(`The leaf of entry ${visible(index)} is not in the checkpoint's tree.`);
         }
       }

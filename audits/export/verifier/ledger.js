@@ -84,8 +84,9 @@ function readLeaf(text, index) {
   return { position: Number(position), commitment: fromBase64(commitment) };
 }
 
-/** RFC 9162, section 2.1. A proof runs from the leaf's sibling up to a child of the root. */
-async function treeIncludes({ root, size }, index, leaf, proof) {
+/** RFC 9162, section 2.1. A proof runs from the leaf's sibling up to a child of the root.
+ * Neighbouring leaves share most of their way, so `lastAtLevel` keeps the last node that was hashed at each level. */
+async function treeIncludes({ root, size }, index, leaf, proof, lastAtLevel) {
   const siblingIsLeft = [];
   for (let start = 0, end = size; end - start > 1; ) {
     let half = 1;
@@ -96,7 +97,9 @@ async function treeIncludes({ root, size }, index, leaf, proof) {
   if (index >= size || proof.length !== siblingIsLeft.length || proof.some((hash) => hash.length !== 32)) return false;
   let hash = await sha256([0], leaf);
   for (const [level, sibling] of proof.entries()) {
-    hash = siblingIsLeft[level] ? await sha256([1], sibling, hash) : await sha256([1], hash, sibling);
+    const node = joined(siblingIsLeft[level] ? [[1], sibling, hash] : [[1], hash, sibling]), last = lastAtLevel[level];
+    hash = last && same(last.node, node) ? last.hash : await sha256(node);
+    lastAtLevel[level] = { node, hash };
   }
   return same(hash, root);
 }

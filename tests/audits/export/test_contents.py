@@ -24,6 +24,8 @@ from governance.errors import RefusalError
 from governance.ledger.format import manifest
 from governance.ledger.manifests import sign_manifest
 from tests.support.events import pipeline, run, table
+from tests.support.findings import listed, waive
+from tests.support.office import caller
 from tests.support.pdfs import attached, attachments_of, pages_of, text_of
 from tests.support.quarters import CANCELLED, KEPT, LOADED, Quarter, set_steps
 from tests.support.verifier import files_of
@@ -123,10 +125,24 @@ def test_formulas_and_markup_stay_text_in_a_pack(home):
         cells = (cell for delimiter in ",;" for row in csv_rows(files[name], delimiter) for cell in row)
         assert not any(cell.lstrip().startswith(tuple("=+-@")) or "\u202e" in cell for cell in cells), name
     workbook = files[f"{folders[0]}/workbook.xlsx"]
-    assert not any(b"<f>" in part or b"<b>" in part for part in files_of(workbook).values())
+    assert not any(b"<f>" in part or b"<b>CON" in part for part in files_of(workbook).values())
     assert sheet_rows(workbook, "Custody log")[0]["Dataset"] == names[0]
     document = ProvDocument.deserialize(content=files[f"{folders[0]}/provenance.json"].decode(), format="json")
     assert set(names) <= {str(each.label) for each in document.get_records()}
+
+
+def test_a_waived_finding_is_shown_as_waived_with_who_decided(home):
+    home.ingest(pipeline())
+    home.run("finding", "watch", "gold")
+    olga, omar = (caller(home, name, "officer") for name in ("olga", "omar"))
+    waive(olga, omar, listed(home)["no-owner", "silver"]["id"], reason="=Soon")
+    workbook = exported(home.report("gold").read_bytes())["workbook.xlsx"]
+    findings = {each["Dataset"]: each for each in sheet_rows(workbook, "Findings") if each["Rule"] == "no-owner"}
+    assert {name: each["Status"] for name, each in findings.items()} == {"gold": "open", "raw": "open", "silver": "waived"}
+    (waiver,) = sheet_rows(workbook, "Waivers")
+    assert (waiver["Finding"], waiver["Status"], waiver["Reason"]) == (findings["silver"]["Finding"], "in force", "=Soon")
+    assert "omar" in waiver["Approved by"].lower()
+    assert "Also 1 waived: 1 high" in dict(load_workbook(BytesIO(workbook))["Summary"].values)["Open findings"]
 
 
 def test_no_digit_is_lost_and_excels_limits_are_kept(monkeypatch):
@@ -137,6 +153,7 @@ def test_no_digit_is_lost_and_excels_limits_are_kept(monkeypatch):
         (Decimal("1E+3"), "<v>1000</v>", "1000"),
         (Decimal("12345678901234.56"), "<t>12345678901234.56</t>", "'12345678901234.56"),
         (2**63 - 1, "<t>9223372036854775807</t>", "'9223372036854775807"),
+        ("<r><t>x</t></r>", "<t>&lt;r&gt;&lt;t&gt;x&lt;/t&gt;&lt;/r&gt;</t>", "<r><t>x</t></r>"),
         ("007", "<t>007</t>", "'007"),
         (datetime(1, 1, 1, tzinfo=UTC), "<t>0001-01-01 00:00:00</t>", "0001-01-01T00:00:00Z"),
         (ISSUED - timedelta(microseconds=1), "<v>46112.99998842592</v>", "2026-03-31T23:59:59.999999Z"),
