@@ -1,15 +1,14 @@
 """The workbook's first sheet: what page one of the PDF says."""
 
-from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
 
 from audits.evidence.conclusions import SEVERITIES, Evidence, tally
-from audits.render.pdf.findings import waived_counts
 from audits.evidence.lookup import when
 from audits.export.sealed import SealedReport
 from audits.export.tables.table import Cell, Source
 from audits.render import metric_story, narrative
+from audits.render.pdf.findings import waived_counts
 from governance.reconciling.wording import verdict
 from governance.text import counted
 

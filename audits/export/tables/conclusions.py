@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from audits.export.tables.table import Row, Rows, Source, Table, cited, listed, yes
 from audits.evidence.conclusions import Finding
+from audits.export.tables.table import Row, Rows, Source, Table, cited, listed, yes
 from audits.findings.cases import scope_of
 from audits.render.pdf.findings import grouped
 

@@ -138,9 +138,17 @@ def test_a_waived_finding_is_shown_as_waived_with_who_decided(home):
     waive(olga, omar, listed(home)["no-owner", "silver"]["id"], reason="=Soon")
     workbook = exported(home.report("gold").read_bytes())["workbook.xlsx"]
     findings = {each["Dataset"]: each for each in sheet_rows(workbook, "Findings") if each["Rule"] == "no-owner"}
-    assert {name: each["Status"] for name, each in findings.items()} == {"gold": "open", "raw": "open", "silver": "waived"}
+    assert {name: each["Status"] for name, each in findings.items()} == {
+        "gold": "open",
+        "raw": "open",
+        "silver": "waived",
+    }
     (waiver,) = sheet_rows(workbook, "Waivers")
-    assert (waiver["Finding"], waiver["Status"], waiver["Reason"]) == (findings["silver"]["Finding"], "in force", "=Soon")
+    assert (waiver["Finding"], waiver["Status"], waiver["Reason"]) == (
+        findings["silver"]["Finding"],
+        "in force",
+        "=Soon",
+    )
     assert "omar" in waiver["Approved by"].lower()
     assert "Also 1 waived: 1 high" in dict(load_workbook(BytesIO(workbook))["Summary"].values)["Open findings"]
 
