@@ -8,18 +8,22 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from audits.exploring import datasets
+from audits.exploring.runs import run_item
 from audits.exploring.today import from_history
 from audits.pages.base import PAGE_ROWS, page, paged
 from audits.pages.explore import plots
 from audits.pages.explore.frame import listed_under, next_steps, page_of, reading, row_or_404
 from governance.admin.dataset_page import dataset_context, tables_with_states
 from governance.admin.gate import actor_of
+from governance.chain.datasets import EVER
 from governance.chain.history import Archive, History
 from governance.chain.metric_consumers import metrics_reading
 from governance.chain.profiles import columns_of, consumers_of
 from governance.chain.quality_history import quality_history
+from governance.chain.surroundings import is_made_again
 from governance.chain.values import MetricValue
 from governance.current.models import Dataset
+from governance.instants import moment_of
 from governance.provenance.figures import metric_key
 from governance.stewardship.rights import Rights
 from governance.text import shorten_name, visible
@@ -34,16 +38,29 @@ def _overview(request: HttpRequest, row: Dataset, archive: Archive, history: His
     context = dataset_context(request, archive, row)
     quality = context["quality"]
     newest = quality.versions[0] if quality.versions else quality
-    return context | {
-        "checks": (checks := [each for each in newest.checks if each.stands]),
-        "passed": sum(each.result == "pass" for each in checks),
-        "not_passed": [each for each in checks if each.result != "pass"],
-        "unexplained": sum(each.is_unexplained for each in context["dataset"].snapshots),
-        "consumers": [
-            *((each, metric_key(each.name)) for each in metrics_reading(archive, [history.dataset])),
-            *((each, None) for each in consumers_of(archive, history.dataset)),
-        ],
-    }
+    return (
+        context
+        | _since_last_write(archive, history)
+        | {
+            "checks": (checks := [each for each in newest.checks if each.stands]),
+            "passed": sum(each.result == "pass" for each in checks),
+            "not_passed": [each for each in checks if each.result != "pass"],
+            "unexplained": sum(each.is_unexplained for each in context["dataset"].snapshots),
+            "consumers": [
+                *((each, metric_key(each.name)) for each in metrics_reading(archive, [history.dataset])),
+                *((each, None) for each in consumers_of(archive, history.dataset)),
+            ],
+        }
+    )
+
+
+def _since_last_write(archive: Archive, history: History) -> Context:
+    timeline, now = history.timeline, archive.cut.at
+    written = newest.time if (newest := timeline.newest(now)) else -EVER
+    failed = [each.run for each in timeline.attempts if each.run.failed and written < each.time <= now]
+    drops = (each for each in timeline.wipes if each.change == "DROP" and each.time <= now)
+    gone = [each.time for each in drops if not is_made_again(timeline, each, now, -EVER)]
+    return {"failed": run_item(failed[-1]) if failed else None, "dropped": moment_of(gone[-1]) if gone else None}
 
 
 def _columns(request: HttpRequest, row: Dataset, archive: Archive, history: History) -> Context:

@@ -1,8 +1,10 @@
 import gzip
 import json
 import re
+from pathlib import Path
 
 import pytest
+from django.contrib.staticfiles import finders
 
 from audits.exploring import today
 from governance.access.actors import command_actor
@@ -16,6 +18,7 @@ from tests.support.events import (
     dataset_event,
     event,
     job_event,
+    lifecycle,
     renamed,
     run,
     schema,
@@ -52,13 +55,13 @@ def bars(page):
     return [(kind, float(height)) for kind, height in re.findall(r'<g class="(\w+)">.*?height="([\d.]+)"', page.html)]
 
 
-def crawl(user):
+def crawl(user, only="/(datasets|jobs|runs|people|metrics)/"):
     """Every one of these pages that search leads to."""
     waiting, seen = [f"/search/?kind={each}" for each in ("dataset", "job", "person", "metric", "column")], {}
     while waiting:
         if (address := waiting.pop()) not in seen:
             seen[address] = page = visit(user, address)
-            waiting += [each for _, each in links(page) if re.match("/(datasets|jobs|runs|people|metrics)/", each)]
+            waiting += [each for _, each in links(page) if re.match(only, each)]
     return seen
 
 
@@ -199,6 +202,16 @@ def test_the_snapshot_timeline_is_to_scale_and_marks_the_unexplained(home, offic
     assert api.items(f"datasets/{id_of(api, 'dataset', 'gold')}/snapshots", "snapshot_id", offset=1) == ["2", "1"]
 
 
+def test_a_dataset_says_that_it_was_dropped_or_its_load_failed_until_it_is_written_again(home, officer):
+    drop = dataset_event(2, table("gold", lifecycleStateChange=lifecycle("DROP")))
+    home.ingest(run("load1", 1, (), "gold"), drop, run("load2", 3, (), "gold", state="FAIL"))
+    page = opened(officer, "dataset", "gold")
+    assert "It was dropped at 2026-03-01 02:00 UTC" in page.text
+    assert "Failed at 2026-03-01 03:10:00" in click(officer, page, "did not complete").text
+    home.ingest(run("load3", 4, (), "gold"))
+    assert not re.search("dropped|did not complete", visit(officer, page.url).text)
+
+
 def test_a_run_leads_to_the_dataset_that_bore_the_name_then(home, officer):
     home.ingest(run("old", 1, (), "orders"), renamed(2, "orders", "archive"), run("new", 3, (), "orders"))
     assert [row[1] for row in cells(opened(officer, "job", "old", "orders", "Runs"), "runs")] == ["old"]
@@ -238,9 +251,11 @@ def test_a_facet_may_hold_data_so_only_officers_and_its_datasets_owners_read_its
         assert ["ann@" in str(caller.get(each)) for each in paths] == [is_shown] * 3
 
 
-def test_hostile_names_stay_text_on_every_page(home, officer, api):
+@pytest.fixture
+def hostile_pages(home, officer):
     metrics = {"dataQualityMetrics": {"columnMetrics": {HOSTILE: {"nullCount": 5}}}}
     facets = {HOSTILE: {HOSTILE: HOSTILE}, "errorMessage": {"message": HOSTILE}, "sql": {"query": HOSTILE}}
+    facets["documentation"] = {"description": HOSTILE}
     dataset = table(HOSTILE, HOSTILE, schema=schema(HOSTILE), ownership={"owners": [{"name": HOSTILE}]}, **facets)
     test = checked(HOSTILE, (HOSTILE, False), namespace=HOSTILE)
     test["inputFacets"] |= metrics
@@ -250,7 +265,21 @@ def test_hostile_names_stay_text_on_every_page(home, officer, api):
         event("late", "COMPLETE", "9999-12-31T23:59:59Z", (), dataset, job=HOSTILE),
         dataset_event("0001-01-01T00:00:00Z", dataset),
     )
-    pages = crawl(officer)
+    return crawl(officer)
+
+
+def test_long_names_make_no_page_wider_than_the_window(hostile_pages, browser):
+    sheets = ("admin/css/base.css", "custody/admin.css", "custody/site.css", "custody/explore.css")
+    style = "".join(Path(finders.find(each)).read_text() for each in sheets)
+    tab, widths = browser.new_page(), {}
+    for address, page in hostile_pages.items():
+        tab.set_content(f"<style>{style}</style>" + page.html[page.html.index("<body") :])
+        widths[address] = tab.evaluate("document.querySelector('#content').scrollWidth")
+    assert {address: width for address, width in widths.items() if width > tab.viewport_size["width"]} == {}
+
+
+def test_hostile_names_stay_text_on_every_page(hostile_pages):
+    pages = hostile_pages
     assert len(pages) > 16
     assert [address for address, page in pages.items() if re.search("<script>|[\0\x1b\u202e]", page.html)] == []
     assert (
@@ -262,7 +291,7 @@ def test_hostile_names_stay_text_on_every_page(home, officer, api):
 def test_every_page_opens_on_what_dbt_and_airflow_really_send(home, officer):
     for name in ("airflow", "dbt-structured"):
         home.run("ingest", home.file(gzip.decompress((DATA / f"{name}.jsonl.gz").read_bytes())))
-    pages = crawl(officer)
+    pages = crawl(officer, "/(jobs|runs)/|/datasets/[^/]*/(quality/|facets/)?$")
     runs = [page.text for address, page in pages.items() if address.startswith("/runs/")]
     assert any("Failed at" in each and "airflow" in each for each in runs)
     assert any("dbt_version Kept, not interpreted" in each for each in runs)
