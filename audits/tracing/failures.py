@@ -104,6 +104,8 @@ def _of_stored(holding: list[Write], found: Descendants, now: Certainty) -> tupl
     if best == Certainty.POSSIBLE:
         return "possible", "Nothing says whether a write on the way replaced that data or added to it."
     sure = [each for each in holding if found.writes[each] > Certainty.POSSIBLE]
+    # An overwrite may be two snapshots, of which the first only deletes.
+    sure = [each for each in sure if not (each.snapshot and each.snapshot.record.operation == "delete")] or sure
     first = when(moment_of(sure[0].time))
     since = "still holds" if now > Certainty.POSSIBLE else "may hold" if now else "doesn't hold"
     matched = _MATCHED[min(found.writes[each] for each in sure)]

@@ -17,6 +17,8 @@ from governance.lineage.names import Key, Name
 from governance.lineage.runs import Run
 from governance.lineage.statements import Flag, Mention, Role, merged
 
+_MANY_JOBS = 20
+
 
 class Flow(NamedTuple):
     source: Dataset
@@ -68,6 +70,7 @@ class _Descent:
         passed: list[Dataset] = []
         while level and done != depth:
             self.archive.load(level)
+            self.prefetch(level)
             pairs = [(dataset, step) for dataset in level for step in self.steps_reading(dataset)]
             self.archive.identity.load(each.name for _, step in pairs for each in step.mentions)
             found = [(step, each) for dataset, step in pairs for each in self.flows(dataset, step)]
@@ -91,13 +94,23 @@ class _Descent:
                 passed = [each for each in met if not guide.follows(each.id)]
         return reach
 
-    def steps_reading(self, dataset: Dataset) -> Iterator[_Reading]:
-        keys = {tenure.key for tenure in dataset.names}
-        reads = [
-            each for key in keys for each in self.archive.facts.mentions[key] if each.role in (Role.INPUT, Role.CITED)
-        ]
-        jobs = sorted({each.job for each in reads if each.job})
+    def prefetch(self, level: list[Dataset]) -> None:
+        facts, runs = self.archive.facts, self.archive.runs
+        jobs = {each.job for dataset in level for each in self.reads_of(dataset) if each.job} - self.steps.keys()
         self.declarations.load_jobs(jobs)
+        if len(jobs) >= _MANY_JOBS:
+            facts.load_job_events(jobs)
+            pages = [next(facts.run_ids_of(job, self.at), ([], 0))[0] for job in jobs]
+            runs.load(run_id for page in pages for run_id in page)
+            runs.load_datasets(run for job in jobs if (run := self.latest_run(job)))
+
+    def reads_of(self, dataset: Dataset) -> list[Mention]:
+        keys, mentions = {tenure.key for tenure in dataset.names}, self.archive.facts.mentions
+        return [each for key in keys for each in mentions[key] if each.role in (Role.INPUT, Role.CITED)]
+
+    def steps_reading(self, dataset: Dataset) -> Iterator[_Reading]:
+        reads = self.reads_of(dataset)
+        jobs = sorted({each.job for each in reads if each.job})
         for job in jobs:
             if job not in self.steps:
                 self.steps[job] = list(self.steps_of(job))

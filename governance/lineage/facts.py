@@ -55,6 +55,7 @@ class Facts:
         self.looked_for: set[Key] = set()
         """Names of which it was only asked whether any entry gives them."""
         self._tested: dict[str, bool] = {}
+        self._job_events: dict[Key, list[tuple[Instant, int, bytes]]] = {}
         self._contents: dict[Key, tuple[StoredContent, Facets]] = {}
 
     def entries(self) -> set[int]:
@@ -125,11 +126,23 @@ class Facts:
         self._tested.update((each, each in found) for each in wanted)
         return {each for each in asked if self._tested[each]}
 
+    def load_job_events(self, jobs: Iterable[Key]) -> None:
+        """For many jobs, reading all of their events at once is cheaper than `run_ids_of`'s queries for each."""
+        wanted = _new(jobs, self._job_events)
+        self._job_events.update((job, []) for job in wanted)
+        for job, time, entry, detail in self._facts(EventFact, "job", wanted, ("job", "time", "entry", "detail")):
+            self._job_events[job].append((time, entry, detail))
+
     def run_ids_of(self, job: Key, at: Instant) -> Iterator[tuple[list[str], Instant]]:
         """Pages of the ids of a job's runs as of `at`, latest event first, each with how far back it goes."""
-        events = EventFact.objects.filter(job=job, time__lte=at, entry__lt=self.ledger_size).order_by("-time", "-entry")
+        events: Any
+        if job in self._job_events:
+            events = [(detail, time) for time, _, detail in sorted(self._job_events[job], reverse=True) if time <= at]
+        else:
+            rows = EventFact.objects.filter(job=job, time__lte=at, entry__lt=self.ledger_size)
+            events = rows.order_by("-time", "-entry").values_list("detail", "time")
         offset, size = 0, 20
-        while page := list(events.values_list("detail", "time")[offset : offset + size]):
+        while page := list(events[offset : offset + size]):
             yield [run_id for detail, _ in page if (run_id := _decode_detail(detail).run_id)], page[-1][1]
             offset, size = offset + size, size * 2
 

@@ -38,7 +38,11 @@
   // What is too large to read whole opens at its subject.
   function open() {
     fit();
-    if (view.scale >= LEGIBLE) return;
+    if (view.scale >= LEGIBLE) {
+      if (frame.querySelector(".more")) return;
+      frame.style.height = `${Math.min(frame.clientHeight, size("height") * view.scale + 60)}px`;
+      return fit();
+    }
     const node = document.getElementById(location.hash.slice(1)) || frame.querySelector(".subject");
     const { e, f } = placeOf(frame.contains(node) ? node : frame.querySelector(".subject"));
     const scale = 0.8;

@@ -185,3 +185,10 @@ def test_in_a_browser_the_graph_pans_zooms_expands_and_shows_the_past(home, olga
     page.get_by_text("the end of 1 March 2026").wait_for()
     assert page.locator(".node .name").all_text_contents() == ["old", "gold"]
     assert problems == []
+
+
+def test_of_many_readers_only_those_whose_latest_run_by_then_read_it_are_downstream(home, olga):
+    first = [run(f"j{n}-1", 1, "hub", f"out{n}", job=f"j{n}") for n in range(25)]
+    home.ingest(*first, *(run(f"j{n}-2", 30, "other", f"out{n}", job=f"j{n}") for n in range(3, 25)))
+    assert graph(olga, "subject=hub&at=2026-03-01")[0]["hub"]["hidden_downstream"] == 25 - 8
+    assert graph(olga, "subject=hub")[0].keys() == {"hub", "out0", "out1", "out2"}
