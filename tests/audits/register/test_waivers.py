@@ -172,7 +172,8 @@ def test_the_report_prints_a_waived_finding_apart_and_holds_no_comment(home, olg
     with ZipFile(BytesIO(build_export([path.read_bytes()], lambda text: text))) as export:
         (table_name,) = [each for each in export.namelist() if each.endswith("findings.csv")]
         row = next(csv.DictReader(StringIO(export.read(table_name).decode("utf-8-sig"))))
-    assert (row["Status"], row["Response"]) == ("waived", "dana, as owner: Two <b>test</b> rows,\nsince removed")
+    assert (row["Status"], row["Response"]) == ("waived", "Two <b>test</b> rows,\nsince removed")
+    assert row["Response by"] == "dana, as owner"
     assert "Approved by omar" in row["Waivers"]
 
 

@@ -46,7 +46,7 @@ def test_an_officer_defines_a_metric_and_pins_a_figure_in_a_browser(home, office
     page.get_by_role("button", name="Confirm and record").click()
     assert "412,000.50 USD" in page.inner_text("#content")
     page.get_by_role("link", name="Ask for a report").click()
-    page.get_by_label("Format").select_option("json")
+    page.get_by_label("Make it").select_option("json")
     page.get_by_role("button", name="Make the report").click()
     with page.expect_download(timeout=90_000) as download:
         page.get_by_role("link", name="Download the JSON").click(timeout=90_000)
