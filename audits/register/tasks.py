@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from audits.register.evaluating import evaluate, next_due
 from audits.register.models import Evaluator
-from audits.register.watching import evaluator, list_subjects
+from audits.register.watching import evaluator, is_list_current, list_subjects
 from governance.jobs.leases import LEASE, renewing
 from governance.ledger.projector import BATCH_ENTRIES, backlog
 from governance.site.celery import app
@@ -23,6 +23,8 @@ def evaluate_findings() -> None:
     """One worker at a time takes a short turn, and then all rest four times as long as it took."""
     seen, now = evaluator(), timezone.now()
     if seen.leased_until > now or backlog() >= BATCH_ENTRIES:
+        return
+    if is_list_current() and next_due(_BETWEEN_EVALUATIONS) is None:
         return
     if not Evaluator.objects.filter(leased_until=seen.leased_until).update(leased_until=now + LEASE):
         return

@@ -59,7 +59,7 @@ def freshen(subject: str | None = None) -> None:
 def list_subjects() -> None:
     """Bring the rows into line with the facts that are projected, unless nothing has happened since they were."""
     facts = Cursor.objects.get()
-    if _is_listed(listed := (facts.generation, facts.position, _reports().count())):
+    if _is_listed(listed := _state(facts)):
         return
     archive = Archive(Cut(instants.now(), facts.position))
     wanted = {(each.scope, each.target): each for each in _subjects(archive)}
@@ -80,6 +80,14 @@ def list_subjects() -> None:
                 Subject.objects.filter(id=row.id).update(**fields)
         Subject.objects.bulk_create(wanted.values(), 500)
         Evaluator.objects.update(listed=listed)
+
+
+def is_list_current() -> bool:
+    return _is_listed(_state(Cursor.objects.get()))
+
+
+def _state(facts: Cursor) -> tuple[int, int, int]:
+    return facts.generation, facts.position, _reports().count()
 
 
 def _is_listed(state: tuple[int, int, int]) -> bool:

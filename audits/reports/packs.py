@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
+from uuid import UUID, uuid4
 
 import msgspec
 from django.conf import settings
@@ -10,7 +11,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from audits.reports.models import Pack, Report, Schedule
-from audits.reports.requests import Question, check_question, check_text, queue, require_room, resolved
+from audits.reports.requests import Question, check_question, check_text, queue, require_come, require_room, resolved
 from governance.access.permissions import Permission, permissions_of, require
 from governance.chain.cut import Cut
 from governance.chain.measures import Kind
@@ -57,12 +58,13 @@ def packs_visible_to(actor: Actor) -> QuerySet[Pack]:
     return packs.filter(requester_id=actor.id) if Permission.REQUEST_REPORT in granted else packs.none()
 
 
-def request_pack(actor: Actor, order: Order, cut: Cut) -> Pack:
-    """All of it or none."""
+def request_pack(actor: Actor, order: Order, cut: Cut, once: UUID | None = None) -> Pack:
+    """All of it or none. `once` is as for a report."""
     require(actor, Permission.REQUEST_REPORT)
+    require_come(cut.at)
     order = checked(order, cut)
     require_room(actor)
-    return queue_pack(actor, order, cut)
+    return queue_pack(actor, order, cut, once=once)
 
 
 def checked(order: Order, cut: Cut) -> Order:
@@ -83,19 +85,25 @@ def checked(order: Order, cut: Cut) -> Order:
 
 @transaction.atomic
 def queue_pack(
-    actor: Actor, order: Order, cut: Cut, schedule: Schedule | None = None, period_end: date | None = None
+    actor: Actor,
+    order: Order,
+    cut: Cut,
+    schedule: Schedule | None = None,
+    period_end: date | None = None,
+    once: UUID | None = None,
 ) -> Pack:
-    pack = Pack.objects.create(
-        title=visible(order.title.strip())[:300],
-        requester_id=actor.id,
-        at=cut.at,
-        ledger_size=cut.ledger_size,
-        purpose=visible(order.purpose or ""),
-        recipient=visible(order.recipient or ""),
-        schedule=schedule,
-        period_end=period_end,
-    )
-    for subject in order.subjects:
+    fields = {
+        "title": visible(order.title.strip())[:300],
+        "requester_id": actor.id,
+        "at": cut.at,
+        "ledger_size": cut.ledger_size,
+        "purpose": visible(order.purpose or ""),
+        "recipient": visible(order.recipient or ""),
+        "schedule": schedule,
+        "period_end": period_end,
+    }
+    pack, is_new = Pack.objects.get_or_create(fields, id=once or uuid4())
+    for subject in order.subjects if is_new else ():
         question = order.question(subject, cut.at)
         queue(actor, question, cut.ledger_size, Report.Format.PDF, needs_sign_off=order.needs_sign_off, pack=pack)
     return pack

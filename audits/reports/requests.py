@@ -1,21 +1,24 @@
 """Asking for a report, and fetching it."""
 
+from datetime import datetime, time, timedelta
 from typing import IO
-from uuid import UUID
+from uuid import UUID, uuid4
 
 import msgspec
 from django.conf import settings
+from django.utils import timezone
 
 from audits.reports.files import open_checked
 from audits.reports.kinds import DOWNLOADED, Downloaded
-from audits.reports.models import Pack, Report, Reports
+from audits.reports.models import Pack, Report, Reports, SignOff
+from governance import instants
 from governance.access.permissions import AS_USER, Permission, permissions_of, require
 from governance.chain.cut import Cut
 from governance.chain.history import Archive
 from governance.chain.measures import Kind, find_measure
 from governance.chain.subjects import find_name
 from governance.errors import BusyError, ConflictError, DeniedError, UsageError
-from governance.instants import Instant
+from governance.instants import Instant, instant_of, moment_of
 from governance.ledger.append import Actor, ledger_lock
 from governance.ledger.projector import read_facts
 from governance.ledger.record import record
@@ -59,12 +62,23 @@ def visible_to(actor: Actor) -> Reports:
 
 
 def request_report(
-    actor: Actor, question: Question, ledger_size: int, file_format: Report.Format, *, needs_sign_off: bool = False
+    actor: Actor,
+    question: Question,
+    ledger_size: int,
+    file_format: Report.Format,
+    *,
+    needs_sign_off: bool = False,
+    once: UUID | None = None,
 ) -> Report:
-    """Queue a report. Its cut is fixed now, so it says the same whenever a worker gets to it."""
+    """Queue a report. Its cut is fixed now, so it says the same whenever a worker gets to it.
+
+    `once` becomes its id, so that a form which is sent twice issues nothing twice.
+    """
     require(actor, Permission.REQUEST_REPORT)
     check_question(question)
-    if file_format != Report.Format.PDF:
+    if file_format == Report.Format.PDF:
+        require_come(question.at)
+    else:
         if question.with_payloads:
             raise UsageError("Payloads can only be attached to a PDF.")
         if needs_sign_off or question.supersedes:
@@ -73,8 +87,12 @@ def request_report(
         if not visible_to(actor).issued().filter(id=question.supersedes).exists():
             raise UsageError(f"No report {question.supersedes} has been issued, so none can supersede it.")
         require_current(question.supersedes)
+        is_signed = SignOff.objects.filter(report=question.supersedes).exists()
+        if is_signed and not needs_sign_off and Permission.SIGN_OFF not in permissions_of(actor):
+            raise DeniedError("That report was signed off, so you may supersede it only by one that needs a sign-off.")
     require_room(actor)
-    return queue(actor, resolved(question, ledger_size), ledger_size, file_format, needs_sign_off=needs_sign_off)
+    question = resolved(question, ledger_size)
+    return queue(actor, question, ledger_size, file_format, needs_sign_off=needs_sign_off, once=once)
 
 
 def check_question(question: Question) -> None:
@@ -82,6 +100,13 @@ def check_question(question: Question) -> None:
         raise UsageError("`since` is later than `at`.")
     check_text("purpose", question.purpose, MAX_PURPOSE)
     check_text("recipient", question.recipient, MAX_RECIPIENT)
+
+
+def require_come(at: Instant) -> None:
+    """A seal must not vouch for a day that nobody has seen."""
+    tomorrow = timezone.localdate(moment_of(instants.now())) + timedelta(days=1)
+    if at >= instant_of(datetime.combine(tomorrow, time(), timezone.get_default_timezone())):
+        raise UsageError("That day has not come yet. A schedule can make reports in the future.")
 
 
 def check_text(what: str, text: str | None, limit: int) -> None:
@@ -116,19 +141,21 @@ def queue(
     *,
     needs_sign_off: bool,
     pack: Pack | None = None,
+    once: UUID | None = None,
 ) -> Report:
     words = (question.subject, question.purpose, question.recipient, pack and pack.title)
-    return Report.objects.create(
-        requester_id=actor.id,
-        via=actor.via,
-        format=file_format,
-        ledger_size=ledger_size,
-        question=msgspec.json.encode(question),
-        search=searchable(" ".join(each for each in words if each)),
-        supersedes_id=question.supersedes,
-        needs_sign_off=needs_sign_off,
-        pack=pack,
-    )
+    fields = {
+        "requester_id": actor.id,
+        "via": actor.via,
+        "format": file_format,
+        "ledger_size": ledger_size,
+        "question": msgspec.json.encode(question),
+        "search": searchable(" ".join(each for each in words if each)),
+        "supersedes_id": question.supersedes,
+        "needs_sign_off": needs_sign_off,
+        "pack": pack,
+    }
+    return Report.objects.get_or_create(fields, id=once or uuid4())[0]
 
 
 def _as_recorded(archive: Archive, question: Question) -> tuple[str | None, str]:

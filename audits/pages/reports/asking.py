@@ -44,7 +44,7 @@ def ask(request: HttpRequest) -> HttpResponse:
 
 
 def again(request: HttpRequest, report_id: UUID) -> HttpResponse:
-    """The same question, of today's ledger. Where the report is sealed, the new one supersedes it."""
+    """The same question, of today's ledger. The new one supersedes whichever of this one's line now stands."""
     report = report_for(request, report_id)
     old, state = question_of(report), state_of(report)
     initial = {
@@ -54,7 +54,10 @@ def again(request: HttpRequest, report_id: UUID) -> HttpResponse:
         "recipient": old.recipient,
         "with_payloads": old.with_payloads,
     }
-    return _form(request, replace(old, supersedes=report.id if report.is_issued else old.supersedes), initial)
+    standing = report if report.is_issued else report.supersedes
+    while standing and standing.superseded_by:
+        standing = standing.superseded_by
+    return _form(request, replace(old, supersedes=standing.id if standing else None), initial)
 
 
 def _choose(request: HttpRequest, words: str, problem: str = "") -> HttpResponse:
@@ -77,8 +80,8 @@ def _form(request: HttpRequest, question: Question, initial: dict[str, Any]) -> 
             with_payloads=given["with_payloads"],
         )
         file_format = Report.Format.JSON if given["format"] == "json" else Report.Format.PDF
-        is_draft = given["format"] == "draft"
-        wake(report := request_report(actor_of(request), asked, cut.ledger_size, file_format, needs_sign_off=is_draft))
+        actor, is_draft, once = actor_of(request), given["format"] == "draft", form.id_for(request)
+        wake(report := request_report(actor, asked, cut.ledger_size, file_format, needs_sign_off=is_draft, once=once))
         return redirect("site:report", report.id)
 
     return form_page(

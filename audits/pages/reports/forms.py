@@ -1,16 +1,21 @@
 from calendar import month_name
 from datetime import date, datetime, time
+from hashlib import sha256
 from typing import Any
+from uuid import UUID, uuid4
 from zoneinfo import ZoneInfo
 
 import msgspec
 from django import forms
 from django.conf import settings
+from django.http import HttpRequest
 from django.utils import timezone
 
 from audits.reports.packs import MAX_TITLE, ReportSubject
-from audits.reports.requests import MAX_PURPOSE, MAX_RECIPIENT
+from audits.reports.requests import MAX_PURPOSE, MAX_RECIPIENT, require_come
 from audits.reports.schedules import MAX_DELAY_DAYS, MAX_NAME
+from governance import instants
+from governance.errors import UsageError
 from governance.instants import Instant, moment_of, read_moment
 
 _WAYS = {"draft": "A draft first, to be signed off and then sealed", "pdf": "Sealed at once, with no sign-off"}
@@ -39,12 +44,11 @@ class MomentField(forms.CharField):
             return None
         try:
             instant = read_moment(text, ZoneInfo(settings.TIME_ZONE), end_of_day=self._end_of_day)
-            day = timezone.localdate(moment_of(instant))
-        except (ValueError, OverflowError) as error:
+            timezone.localdate(moment_of(instant))  # a page must be able to show it
+            require_come(instant)
+        except (ValueError, OverflowError, UsageError) as error:
             raise forms.ValidationError(str(error)) from None
-        if day > timezone.localdate():
-            raise forms.ValidationError("That day has not come yet. A schedule can make reports in the future.")
-        return instant
+        return min(instant, instants.now())
 
 
 def typed(moment: datetime | None, *, end_of_day: bool) -> str:
@@ -71,7 +75,7 @@ class SubjectsField(forms.Field):
 
 def _at() -> MomentField:
     return MomentField(
-        label="Date", end_of_day=True, help_text="As things stood at the end of that day. Empty means now."
+        label="Date", end_of_day=True, help_text="As things stood at the end of that day. Today, or empty, means now."
     )
 
 
@@ -85,7 +89,16 @@ class _Issuing(forms.Form):
     format = forms.ChoiceField(label="Make it", choices=_WAYS)
 
 
-class RequestForm(_Issuing):
+class _Asking(_Issuing):
+    once = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4, required=False)
+
+    def id_for(self, request: HttpRequest) -> UUID:
+        """The same where this very form is sent again by the same user, with nothing changed."""
+        sent = (self.cleaned_data["once"] or uuid4(), request.user.pk, request.get_full_path(), [*request.POST.lists()])
+        return UUID(bytes=sha256(ascii(sent).encode()).digest()[:16], version=4)
+
+
+class RequestForm(_Asking):
     at = _at()
     format = forms.ChoiceField(label="Make it", choices=_WAYS | {"json": "Only the evidence, as JSON, with no seal"})
     since = MomentField(
@@ -101,7 +114,7 @@ class RequestForm(_Issuing):
     field_order = ["at"]
 
 
-class PackForm(_Issuing):
+class PackForm(_Asking):
     subjects = SubjectsField()
     title = forms.CharField(max_length=MAX_TITLE, help_text="Such as “Year-end audit 2026”.")
     at = _at()

@@ -39,7 +39,7 @@ def ask(request: HttpRequest) -> HttpResponse:
         given = form.cleaned_data
         is_draft = given["format"] == "draft"
         order = Order(given["title"], given["subjects"], given["purpose"], given["recipient"], is_draft)
-        wake_all(pack := request_pack(actor_of(request), order, Cut.of(given["at"])))
+        wake_all(pack := request_pack(actor_of(request), order, Cut.of(given["at"]), form.id_for(request)))
         return redirect("site:pack", pack.id)
 
     return choosing_page(

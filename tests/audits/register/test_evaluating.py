@@ -3,6 +3,8 @@ from datetime import timedelta
 
 import pytest
 import time_machine
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from audits.register import evaluating, tasks
@@ -60,7 +62,9 @@ def test_the_worker_rests_gives_way_to_ingest_and_looks_again_each_day(home, olg
     olga.post("findings/watched", name="gold")
     work(clock)
     first = evaluated()
-    work(clock)
+    with CaptureQueriesContext(connection) as idle:
+        work(clock)
+    assert {each["sql"].split()[0] for each in idle} == {"SELECT"}
     assert evaluated() == first
     work(clock, days=1)
     assert (second := evaluated()) > first
