@@ -7,6 +7,8 @@ urlpatterns = [
     *findings.routes,
     path("api/v1/overview", overview.OverviewView.as_view()),
     path("api/v1/ledger/inspections", overview.InspectionsView.as_view()),
+    path("api/v1/ledger/keys", overview.KeysView.as_view()),
+    path("api/v1/ledger/checkpoints", overview.CheckpointsView.as_view()),
     *tracing.routes,
     path("api/v1/changes", changes.ChangesView.as_view()),
     path("api/v1/reports", reports.ReportsView.as_view()),

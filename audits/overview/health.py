@@ -7,6 +7,7 @@ import msgspec
 from audits.assembly.record import latest_anchor
 from audits.evidence.chain import Anchor
 from audits.overview.models import LedgerInspection
+from governance.anchoring.models import AnchorTarget
 from governance.instants import moment_of
 from governance.ledger.models import Head, SetAside
 from governance.ledger.projector import backlog
@@ -28,6 +29,9 @@ class LedgerHealth(msgspec.Struct, frozen=True, kw_only=True):
 
     set_aside: int
     anchor: Anchor | None
+    failing_targets: list[str]
+    """Those to which the last checkpoint could not be sent."""
+
     inspected: Inspected | None
     is_inspecting: bool
 
@@ -45,6 +49,7 @@ def ledger_health() -> LedgerHealth:
         backlog=backlog(),
         set_aside=SetAside.objects.count(),
         anchor=latest_anchor(head.size),
+        failing_targets=list(AnchorTarget.objects.exclude(error="").order_by("name").values_list("name", flat=True)),
         inspected=inspected,
         is_inspecting=jobs.filter(finished_at=None).exists(),
     )

@@ -52,6 +52,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {
         "panels": [],
         "may_inspect": may(request, Permission.INSPECT_LEDGER),
+        "may_ask": may(request, Permission.REQUEST_REPORT),
         "may_upload": may(request, Permission.UPLOAD),
     }
     if may(request, Permission.READ):

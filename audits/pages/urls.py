@@ -1,9 +1,10 @@
-from audits.pages import findings, handover, home, reports, tracing, upload, verifier
+from audits.pages import findings, handover, home, ledger, reports, tracing, upload, verifier
 from audits.pages.explore import urls as explore
 
 app_name = "site"
 urlpatterns = [
     *home.routes,
+    *ledger.routes,
     *explore.routes,
     *tracing.routes,
     *findings.routes,

@@ -40,7 +40,7 @@ class Permission(StrEnum):
     PIN_FIGURE = "record figures"
     RECONCILE = "reconcile figures, or run SQL"
     SET_POLICY = "change the policy"
-    INSPECT_LEDGER = "have the ledger verified"
+    INSPECT_LEDGER = "have the ledger verified, or hand out its keys and checkpoints"
     REQUEST_REPORT = "ask for reports"
     SIGN_OFF = "sign off, seal or discard drafts"
     SCHEDULE = "see or change schedules"

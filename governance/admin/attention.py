@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from django.contrib import admin
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 
@@ -62,7 +63,8 @@ def attention(request: HttpRequest) -> list[Item]:
         mine = my_datasets(request)
         datasets, suggestions = datasets.filter(id__in=mine), suggestions.filter(dataset__in=mine)
     listing = reverse("admin:governance_dataset_changelist") + "?" + "mine=yes&" * (not is_officer)
-    items = [Item(suggestions.count(), "suggested labels", reverse("admin:governance_suggestion_changelist"))]
+    number = suggestions.count()
+    items = [Item(number, f"suggested label{pluralize(number)}", reverse("admin:governance_suggestion_changelist"))]
     if is_officer:
         approvals = reverse("admin:governance_request_changelist") + "?status__exact=waiting"
         items.append(Item(Request.objects.filter(status="waiting").count(), "waiting for approval", approvals))

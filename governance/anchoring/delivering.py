@@ -39,6 +39,11 @@ def send_now(actor: Actor, name: str) -> AnchorTarget:
     return target_named(name)
 
 
+def name_of(note: Note) -> str:
+    """A rewritten ledger's checkpoint must never take the place of the one that would show it up."""
+    return f"checkpoint-{Checkpoint.parse(note.text).size:012}-{sha256(str(note).encode()).hexdigest()[:16]}"
+
+
 def _send(actor: Actor, target: AnchorTarget) -> None:
     unchanged, now = AnchorTarget.objects.filter(id=target.id, kind=target.kind, address=target.address), timezone.now()
     try:
@@ -55,9 +60,7 @@ def _send(actor: Actor, target: AnchorTarget) -> None:
 
 def _deliver(target: AnchorTarget, note: Note) -> str:
     """Returns where it went."""
-    state, content, address = Checkpoint.parse(note.text), str(note).encode(), target.address
-    # A rewritten ledger's checkpoint must never take the place of the one that would show it up.
-    name = f"checkpoint-{state.size:012}-{sha256(content).hexdigest()[:16]}"
+    state, content, address, name = Checkpoint.parse(note.text), str(note).encode(), target.address, name_of(note)
     if target.kind == AnchorTarget.Kind.FOLDER:
         try:
             write_whole(Path(address) / f"{name}.txt", content)

@@ -67,5 +67,10 @@ def failures_first(checks: Iterable[CheckResult]) -> list[CheckResult]:
 
 
 @register.filter
+def has_failed(checks: Iterable[CheckResult]) -> bool:
+    return any(each.stands and each.result == "fail" for each in checks)
+
+
+@register.filter
 def as_subject(dataset: Named) -> str:
     return urlencode({"kind": "dataset", "subject": dataset.name, "namespace": dataset.namespace})

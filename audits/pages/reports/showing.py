@@ -5,7 +5,9 @@ from uuid import UUID
 
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
+from django.utils.http import urlencode
 from django.views.decorators.http import require_GET, require_safe
 
 from audits.pages.base import page, paged
@@ -38,10 +40,11 @@ def name_of(subject: str) -> str:
 def report_tasks(request: HttpRequest) -> list[Item]:
     if not may(request, Permission.SIGN_OFF):
         return []
-    labels = {"draft": "drafts to sign off or seal", "failed": "failed reports"}
+    drafts, failed = (Report.objects.filter(status=status).count() for status in ("draft", "failed"))
+    address = reverse("site:reports")
     return [
-        Item(Report.objects.filter(status=status).count(), label, f"{reverse('site:reports')}?status={status}")
-        for status, label in labels.items()
+        Item(drafts, f"draft{pluralize(drafts)} to sign off or seal", f"{address}?status=draft"),
+        Item(failed, f"failed report{pluralize(failed)}", f"{address}?status=failed"),
     ]
 
 
@@ -88,6 +91,7 @@ def one(request: HttpRequest, report_id: UUID) -> HttpResponse:
         parent_url=reverse("site:reports"),
         report=report,
         state=state,
+        subject_query=_subject_query(state) if may(request, Permission.READ) else None,
         is_redacted=not report.is_issued and is_redacted(report),
         linked=set(others.filter(id__in=[state.supersedes, state.superseded_by]).values_list("id", flat=True)),
         **life(request, state.stage, [state]),
@@ -95,6 +99,11 @@ def one(request: HttpRequest, report_id: UUID) -> HttpResponse:
     if not report.is_over:
         response.headers["Refresh"] = REFRESH_SECONDS
     return response
+
+
+def _subject_query(state: ReportState) -> str:
+    asked = {"kind": state.kind, "subject": state.subject, "namespace": state.namespace, "at": state.at.isoformat()}
+    return urlencode({key: value for key, value in asked.items() if value is not None})
 
 
 def fetch(request: HttpRequest, report_id: UUID) -> FileResponse:

@@ -1,10 +1,6 @@
 from typing import Any
 
-from django.conf import settings
-
-from governance.ledger.certificates import CertificateError
-from governance.ledger.keys import public_keys
-from governance.ledger.seals import seal_credentials
+from governance.ledger.seals import keys_to_give
 from governance.management.base import CustodyCommand
 
 
@@ -12,11 +8,8 @@ class Command(CustodyCommand):
     help = "Print the public keys. Give them to a report's recipient by another way than the report."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            if settings.CUSTODY_SEAL_FILES:
-                seal_credentials()
-        except CertificateError as error:  # the keys of earlier reports are still needed
-            self.say(f"{error} No report can be sealed until that is mended.")
-        keys = public_keys()
+        keys, problem = keys_to_give()
+        if problem:
+            self.say(f"{problem} No report can be sealed until that is mended.")
         self.write_json(keys)
         self.say(f"Ledger key fingerprint: {keys.current.fingerprint}")

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from audits.overview.inspections import inspect_ledger
 from audits.overview.models import LedgerInspection
+from governance.tasks import send_checkpoints
 from tests.support.events import owned_by, run, table
 from tests.support.pages import visit
 from tests.support.users import add_user
@@ -90,3 +91,29 @@ def test_an_officer_verifies_the_ledger_and_is_told_of_a_changed_entry(home, off
     text = verify(officer)
     assert "Failed" in text
     assert "Consistent" not in text
+
+
+def test_an_officer_with_no_terminal_gets_the_keys_and_hands_a_checkpoint_over(home, officer):
+    home.ingest(run("load", 1, "crm", "mart"))
+    assert 'href="/ledger/"' in visit(officer, "/").html
+    page = visit(officer, "/ledger/")
+    assert ("An administrator sets where" in page.text, "/admin/anchor-targets/" in page.html) == (True, False)
+    keys = officer.client.get("/ledger/keys.json").text
+    assert keys == home.run("key").out
+    assert json.loads(keys) == officer.api("GET", "/api/v1/ledger/keys").json()
+    held, size = officer.client.post("/ledger/", {"holder": MARKUP}).text, home.size()
+    assert f"said to have been given to {MARKUP}" in visit(officer, "/ledger/").text
+    assert officer.api("POST", "/api/v1/ledger/checkpoints", {"holder": "a\x00"}).status_code == 400
+    plain = officer.api("POST", "/api/v1/ledger/checkpoints").json()["checkpoint"]
+    assert (plain, home.size()) == (home.run("ledger", "checkpoint").out, size)
+    home.run("ledger", "verify", "--checkpoint", home.file(held, ".txt"))
+
+
+def test_a_target_that_fails_shows_on_the_home_page_and_leads_an_administrator_to_it(home, tmp_path_factory):
+    both = add_user(home, "ada", "officer", "admin")
+    home.run("anchor", "add", "vault", "--folder", tmp_path_factory.mktemp("outside") / "gone")
+    assert "sending failed" not in visit(both, "/").text
+    send_checkpoints()
+    assert "The last sending failed for vault" in visit(both, "/").text
+    page = visit(both, "/ledger/")
+    assert ("Never Failing" in page.text, "/admin/anchor-targets/" in page.html) == (True, True)

@@ -1,12 +1,16 @@
 import re
+from datetime import timedelta
 from html import unescape
 
 import pytest
+from django.test import Client
+from django.utils import timezone
 
 from audits.reports import making
 from audits.reports.models import Pack, Report, Schedule
 from audits.reports.requests import question_of
-from tests.support.drafts import drafted, work
+from audits.reports.states import state_of
+from tests.support.drafts import drafted, sign_off, work
 from tests.support.events import run
 from tests.support.handover import fetched, sealed
 from tests.support.pages import visit
@@ -40,7 +44,7 @@ def test_an_officer_finds_a_subject_signs_its_draft_off_and_later_supersedes_it(
     assert "waits for a worker" in page.text
     work()
     page = visit(olga, page.url)
-    assert "1 drafts to sign off" in visit(olga, "/").text
+    assert "1 draft to sign off" in visit(olga, "/").text
     assert fetched(olga.client.get(page.url + "draft/")).body.startswith(b"%PDF")
     assert "tick the statement" in press(olga, page, "sign-off").text
     assert "Being sealed" in press(olga, page, "sign-off", agreed="on", capacity=MARKUP, seal="").text
@@ -48,6 +52,9 @@ def test_an_officer_finds_a_subject_signs_its_draft_off_and_later_supersedes_it(
     page = visit(olga, page.url)
     issue = attached(home.file(fetched(olga.client.get(page.url + "download/")).body, ".pdf"), "issue.json")
     assert (issue["recipient"], issue["sign_offs"][0]["name"]) == (MARKUP, "olga")
+
+    (link,) = re.findall(r'href="([^"]*)">Its lineage', page.html)
+    assert "2 March 2026" in visit(olga, unescape(link)).text
 
     again = visit(olga, page.url + "again/")
     assert (again.fields["at"], again.fields["purpose"]) == ("2026-03-02", MARKUP)
@@ -71,9 +78,42 @@ def test_what_cannot_be_asked_is_refused_with_the_cause(olga):
     ]:
         assert problem in form.submit(fields).text
     assert Report.objects.count() == 0
-    first, _ = (form.submit(format="json").url.split("/")[2] for _ in range(2))
+    first, _ = (form.submit(format="json", purpose=each).url.split("/")[2] for each in "ab")
     listed = olga.api("GET", "/api/v1/reports?limit=1&offset=1&status=queued").json()
     assert (listed["count"], [each["id"] for each in listed["results"]]) == (2, [first])
+
+
+def test_a_form_that_is_sent_twice_asks_once_and_today_means_now(olga):
+    form, today = visit(olga, "/reports/new/?subject=gold"), timezone.localdate().isoformat()
+    assert len({form.submit(format="pdf", at=today).url for _ in range(2)}) == 1
+    assert state_of(Report.objects.get()).at <= timezone.now()
+    visit(olga, "/reports/new/?subject=gold").submit(format="pdf", at=today)
+    form = visit(olga, "/reports/packs/new/")
+    assert len({form.submit(title="Q1", subjects=boxes(form)[0]).url for _ in range(2)}) == 1
+    assert (Report.objects.count(), Pack.objects.count()) == (3, 1)
+
+
+def test_no_door_seals_a_report_on_a_day_that_has_not_come(home, olga):
+    tomorrow = (timezone.localdate() + timedelta(days=1)).isoformat()
+    for path, body in (("reports", {"subject": "gold"}), ("packs", {"title": "Q1", "subjects": [{"name": "gold"}]})):
+        assert "has not come yet" in olga.api("POST", f"/api/v1/{path}", body | {"at": tomorrow}).json()["detail"]
+    assert "has not come yet" in home.run("report", "gold", "--at", tomorrow, "-o", home.path(".pdf"), status=2).err
+    assert Report.objects.count() == 0
+
+
+def test_a_token_cannot_undo_a_sign_off_and_asking_again_supersedes_the_report_that_stands(home, olga):
+    program = Client(headers={"Authorization": f"Bearer {home.token('report', 'nightly')}"})
+
+    def ask(**more):
+        return program.post("/api/v1/reports", {"subject": "gold"} | more, "application/json")
+
+    first = ask(needs_sign_off=True).json()
+    work()
+    sign_off(olga, olga.api("GET", first["url"]).json(), seal=True)
+    work()
+    assert ask(supersedes=first["id"]).status_code == 403
+    second = sealed(home, "gold", "--supersedes", first["id"])
+    assert f"will supersede report {second}" in visit(olga, f"/reports/{first['id']}/again/").text
 
 
 def test_a_failed_report_says_why_and_can_be_tried_again_or_discarded(olga, monkeypatch):

@@ -1,5 +1,7 @@
 import csv
 import io
+import re
+from html import unescape
 
 import openpyxl
 import pytest
@@ -21,7 +23,7 @@ from tests.support.events import (
     versioned,
 )
 from tests.support.figures import define, pin, three_loads
-from tests.support.pages import visit
+from tests.support.pages import url_of, visit
 from tests.support.users import add_user
 
 
@@ -95,6 +97,9 @@ def test_a_failed_check_touches_what_read_that_version_and_not_all_that_is_downs
     assert [(each["version"], each["checks"]) for each in impact(olga, "subject=raw")["failures"]] == [
         ("load1", ["not_null"])
     ]
+    quality = visit(olga, url_of("raw", "quality").removeprefix("/admin"))
+    (link,) = re.findall(r'href="([^"]*)">What did it reach', quality.html)
+    assert (link.endswith("version=load1"), "Reached" in visit(olga, unescape(link)).text) == (True, True)
     assert touched(olga, "subject=raw&version=load1") == {
         **dict.fromkeys(("gold", "named", "pile", "vague", "retired", "through", "bad"), "touched"),
         **dict.fromkeys(("after", "view", "revenue"), "possible"),
