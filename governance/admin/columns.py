@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from governance.access.permissions import Permission
@@ -13,6 +13,8 @@ from governance.admin.lists import Bulk, CurrentAdmin, Mine, dataset_link
 from governance.admin.site import site
 from governance.current.models import Column
 from governance.current.rows import indexed
+
+_MOST_NAMES = 500
 
 
 @admin.register(Column, site=site)
@@ -38,7 +40,13 @@ class ColumnAdmin(CurrentAdmin):
         term = indexed(search_term.strip())
         ends = term.startswith("*"), term.endswith("*")
         how = {(True, True): "contains", (True, False): "endswith", (False, True): "startswith"}.get(ends, "exact")
-        return queryset.filter(**{f"order__{how}": term.strip("*")}) if term else queryset, False
+        if not term:
+            return queryset, False
+        matching = Q(**{f"order__{how}": term.strip("*")})
+        if how != "exact":  # names repeat, so one pass that finds them spares the count and the page a pass each
+            names = list(Column.objects.filter(matching).values_list("order", flat=True).distinct()[:_MOST_NAMES])
+            matching = Q(order__in=names) if len(names) < _MOST_NAMES else matching
+        return queryset.filter(matching), False
 
     def bulk_actions(self) -> dict[str, tuple[str, Permission, Bulk]]:
         return {

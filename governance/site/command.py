@@ -1,5 +1,6 @@
 """The `custody` command: finds the subcommand, and turns failures into a sentence and an exit status."""
 
+import atexit
 import difflib
 import gc
 import io
@@ -60,7 +61,8 @@ _RENAMED = {"migrate": "prepare"}
 
 def main(arguments: Sequence[str] | None = None) -> int:
     warnings.filterwarnings("ignore", "DSA is deprecated")  # pyHanko imports it; our seals are RSA
-    gc.set_threshold(20_000)  # batches are many small objects without cycles, which the default scans over and over
+    gc.set_threshold(50_000)  # batches are many small objects without cycles, which the default scans over and over
+    atexit.register(gc.freeze)  # or Python spends half a second collecting what the process is about to drop anyway
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -1,4 +1,4 @@
-"""How long a sealed PDF takes, as a whole process, for a small chain and a large one.
+"""How long a sealed PDF takes, by the command and from a running server, for a small chain and a large one.
 
     python -m tests.benchmarks.reports [--rounds N] [--postgresql URL] [--keep FOLDER]
 
@@ -12,13 +12,14 @@ import shutil
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from tests.benchmarks.ingest import measure
 from tests.support.databases import scratch_database
 from tests.support.events import column_lineage, owned_by, run, schema, table
 from tests.support.pdfs import attached, pages_of
-from tests.support.processes import clean_environment
+from tests.support.processes import Server, background, clean_environment
 
 CHAINS = ((50, 3.0), (1000, 30.0))
 """Datasets, and the target in seconds."""
@@ -47,17 +48,37 @@ def events(count, seed=1):
             if sources:
                 lineage = {column: f"{sources[i % len(sources)]}.{column}" for i, column in enumerate(COLUMNS)}
                 facets["columnLineage"] = column_lineage(**lineage)
-            own, time = name(number, count), 24 * night + 20 * (count - number) / count
+            own, start = name(number, count), 24 * night + 20 * (count - number) / count
             code = {"sourceCodeLocation": {"type": "git", "url": "https://git.example.com/etl", "version": f"c{night}"}}
             yield from run(
                 f"{night}-{number}",
-                time,
+                start,
                 [*sources, own] if night else sources,
                 table(own, **facets),
                 job=f"build_{number}",
                 job_facets=code,
-                end=time + 10 / count,
+                end=start + 10 / count,
             )
+
+
+def served(environment, log, rounds):
+    """From the request to the downloaded file. A first report, which loads the worker's code, is not counted."""
+    token, times = measure(environment, "token", "create", "benchmark", "--scope", "report")[2], []
+    token = next(word for word in token.split() if len(word) > 40)
+    with background(environment, log, "serve", "--port", "0") as process:
+        server = Server(process, log)
+        for _ in range(1 + rounds):
+            started = time.perf_counter()
+            url = (
+                "/api/v1/reports/"
+                + server.request("POST", "/api/v1/reports", token, json={"subject": SUBJECT}).json()["id"]
+            )
+            while server.request("GET", url, token).json()["status"] in ("queued", "running"):
+                time.sleep(0.1)
+            if not server.request("GET", f"{url}/download", token).content.startswith(b"%PDF"):
+                sys.exit("The server made no report.")
+            times.append(time.perf_counter() - started)
+    return statistics.median(times[1:])
 
 
 def timed(count, options):
@@ -72,9 +93,10 @@ def timed(count, options):
         if (len(evidence["datasets"]), versions) != (count, count * NIGHTS):
             sys.exit(f"The chain has {len(evidence['datasets'])} datasets and {versions} versions.")
         size = f"{len(pages_of(report))} pages, {report.stat().st_size / 2**20:.1f} MB"
+        from_server = served(environment, Path(folder, "log"), options.rounds)
         if options.keep:
             shutil.copytree(folder, options.keep / str(count))
-    return *(statistics.median(each[column] for each in rounds) for column in (0, 1)), size
+    return *(statistics.median(each[column] for each in rounds) for column in (0, 1)), from_server, size
 
 
 def main():
@@ -84,10 +106,11 @@ def main():
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="copy the homes and reports there")
     options, missed = parser.parse_args(), False
     for count, target in CHAINS:
-        seconds, memory, size = timed(count, options)
+        seconds, memory, from_server, size = timed(count, options)
         chain = f"{count:,} datasets, {count * NIGHTS:,} versions"
-        print(f"{chain}: {seconds:.2f} s (target {target:g}), {memory:.0f} MB; {size}")
-        missed |= seconds >= target or memory >= MEGABYTES
+        print(f"{chain} ({size}); target {target:g} s")
+        print(f"  command: {seconds:.2f} s, {memory:.0f} MB; server: {from_server:.2f} s", flush=True)
+        missed |= max(seconds, from_server) >= target or memory >= MEGABYTES
     return int(missed)
 
 

@@ -22,6 +22,7 @@ class Fonts:
         roboto, noto = _files_of("font_roboto"), _files_of("fontpkg_noto_sans")
         self.regular, self.bold = _load(roboto / "Roboto-Regular.ttf"), _load(roboto / "Roboto-Medium.ttf")
         self._fallbacks = [noto / "NotoSans[wdth,wght].ttf", *extra]
+        self._runs: dict[tuple[str, bool], list[tuple[TTFont, str]]] = {}
         for path in extra:
             _load(path)
 
@@ -36,8 +37,10 @@ class Fonts:
         first = self.bold if bold else self.regular
         if printable.isascii():
             return [(first, printable)]
-        groups = groupby(printable, lambda each: self._font_for(each, bold=bold) or first)
-        return [(font, "".join(characters)) for font, characters in groups]
+        if (printable, bold) not in self._runs:
+            groups = groupby(printable, lambda each: self._font_for(each, bold=bold) or first)
+            self._runs[printable, bold] = [(font, "".join(characters)) for font, characters in groups]
+        return self._runs[printable, bold]
 
     def width(self, printable: str, size: float, *, bold: bool) -> float:
         return sum(font.stringWidth(text, size) for font, text in self.runs(printable, bold=bold))

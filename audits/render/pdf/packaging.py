@@ -2,9 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from io import BytesIO
+from typing import cast
 
 import pikepdf
 from asn1crypto import keys, pem, x509
+from cryptography.hazmat.primitives.asymmetric.padding import PKCS1v15
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import load_der_private_key
 from PIL import ImageCms
 from pyhanko.pdf_utils import generic
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
@@ -50,6 +55,13 @@ def attach(pages: bytes, files: Mapping[str, bytes], issue: Issue) -> bytes:
     return output.getvalue()
 
 
+class _Signer(signers.SimpleSigner):
+    def sign_raw(self, data: bytes, digest_algorithm: str) -> bytes:
+        """pyHanko would test the key's primes for each seal, which takes a fifth of a second. It is our own key."""
+        key = load_der_private_key(self.signing_key.dump(), None, unsafe_skip_rsa_key_validation=True)
+        return cast("RSAPrivateKey", key).sign(data, PKCS1v15(), SHA256())
+
+
 def seal(
     document: bytes,
     key_pem: bytes,
@@ -60,7 +72,7 @@ def seal(
 ) -> bytes:
     """A PAdES signature that allows no later change. A time stamp goes inside it, so nothing follows it in the file."""
     own, *chain = (x509.Certificate.load(pem.unarmor(each.encode())[2]) for each in (certificate_pem, *chain_pem))
-    signer = signers.SimpleSigner(
+    signer = _Signer(
         signing_cert=own,
         signing_key=keys.PrivateKeyInfo.load(pem.unarmor(key_pem)[2]),
         cert_registry=SimpleCertificateStore.from_certs(chain),  # type: ignore[no-untyped-call]
