@@ -1,5 +1,8 @@
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
+from governance.admin import columns as column_admin
 from governance.current.models import Request
 from tests.support.answers import labels_in
 from tests.support.events import dataset_event, schema, table
@@ -191,3 +194,10 @@ def test_the_list_calls_a_dataset_not_personal_only_when_all_of_it_is_labelled_s
     assert visit(owner, "/admin/datasets/?level__exact=none").rows == []
     classify(owner, "crm", {"rest": "none"})
     assert visit(owner, "/admin/datasets/?level__exact=none").rows == [home.show("crm")["id"]]
+
+
+@pytest.mark.parametrize("most_names", [500, 1])
+def test_columns_are_found_by_a_star_at_either_end(officer, monkeypatch, most_names):
+    monkeypatch.setattr(column_admin, "_MOST_NAMES", most_names)
+    found = {each: len(visit(officer, f"/admin/columns/?q={each}").rows) for each in ("*T*", "*te", "con*", "t", "*x*")}
+    assert found == {"*T*": 6, "*te": 3, "con*": 3, "t": 0, "*x*": 0}
