@@ -9,7 +9,7 @@ from asn1crypto import x509
 from cryptography.hazmat.primitives.serialization import Encoding
 from cryptography.x509 import InvalidVersion, load_pem_x509_certificates
 
-from audits.verify.contents import Gist
+from audits.verify.contents import Gist, Issued
 from governance.errors import RefusalError, UsageError
 from governance.files import read_small_text
 from governance.ledger.format.consistency import ConsistencyFile
@@ -19,6 +19,7 @@ from governance.ledger.format.note import Note, PublicKey
 from governance.text import counted, shorten, visible
 
 MAX_REPORT_BYTES = 1 << 30
+_NOBODY = "Signed off by: nobody"
 _OUTCOMES = {True: "passed", False: "FAILED", None: "not checked"}
 
 
@@ -69,7 +70,7 @@ def run(arguments: Sequence[str]) -> int:
             unchecked |= {step.number} if step.passed is None else set()
         if verification.gist is None:
             raise _failing(options.file)
-        print("\n".join(map(visible, _summary(verification.gist))))
+        print("\n".join(map(visible, _summary(verification.gist, verification.issued))))
     if unchecked:
         steps = f"step{'s' * (len(unchecked) > 1)} {' and '.join(map(str, sorted(unchecked)))}"
         print(f"Result: intact{', signer not checked' * (not pinned)}, but {steps} could not be checked.")
@@ -146,7 +147,7 @@ def _read_keys(path: Path) -> KeyFile:
     return keys
 
 
-def _summary(gist: Gist) -> Iterator[str]:
+def _summary(gist: Gist, issued: Issued) -> Iterator[str]:
     """From the evidence, since only the seal vouches for the pages."""
     names = {each.id: f"{shorten(each.name, 200)} ({shorten(each.namespace, 200)})" for each in gist.datasets}
     yield ""
@@ -160,7 +161,14 @@ def _summary(gist: Gist) -> Iterator[str]:
         yield f"Subject: the metric {shorten(metric.name, 200)}"
     else:
         yield f"Subject: {names.get(gist.subject.dataset, 'unknown')}"
-    yield f"As of {gist.at}, at ledger size {gist.ledger.size}: {counted(len(gist.findings), 'finding')}"
+    for one in issued.sign_offs:
+        who = shorten(one.name, 200) + f" ({shorten(one.capacity or '', 200)})" * bool(one.capacity)
+        yield f"Signed off by: {who}, as {shorten(one.account, 200)}, at {shorten(one.signed_at, 40)}"
+    yield "A sign-off is the service's record, and only the seal vouches for it." if issued.sign_offs else _NOBODY
+    waived = sum(each.status == "waived" for each in gist.findings)
+    found = counted(len(gist.findings), "finding") + f", of which {waived:,} waived" * bool(waived)
+    unevaluated = f"{sum(each.status == 'not evaluated' for each in gist.rules)} of {len(gist.rules)} rules"
+    yield f"As of {gist.at}, at ledger size {gist.ledger.size}: {found}. {unevaluated} were not evaluated."
     groups: dict[tuple[str, str, bool], list[str | None]] = {}
     for each in gist.findings:
         groups.setdefault((each.severity, each.rule, each.status == "waived"), []).append(each.dataset)

@@ -57,6 +57,10 @@ class _Finding(msgspec.Struct):
         return "waived" if self.status == "waived" else self.severity
 
 
+class _Rule(msgspec.Struct):
+    status: str
+
+
 class Gist(msgspec.Struct):
     """Of the evidence."""
 
@@ -65,10 +69,20 @@ class Gist(msgspec.Struct):
     subject: _Subject
     datasets: list[_Dataset]
     findings: list[_Finding]
+    rules: list[_Rule] = []
+
+
+class _SignOff(msgspec.Struct):
+    name: str
+    capacity: str | None
+    account: str
+    signed_at: str
+    evidence_sha256: str
 
 
 class Issued(msgspec.Struct):
     evidence_sha256: str
+    sign_offs: list[_SignOff] = []
 
 
 class Contents:

@@ -20,7 +20,7 @@ from audits.verify.stamps import Stamp
 from governance.ledger.format import tree
 from governance.ledger.format.checkpoint import Checkpoint
 from governance.ledger.format.consistency import ConsistencyFile
-from governance.ledger.format.keys import KeyFile, Rotation, certificate_fingerprint
+from governance.ledger.format.keys import KeyFile, LedgerKey, Rotation, certificate_fingerprint
 from governance.ledger.format.leaf import SALT_BYTES, Leaf, commit
 from governance.ledger.format.note import Note, PublicKey
 from governance.text import counted
@@ -107,7 +107,7 @@ class Verification:
         except ValueError as error:
             raise FailureError(f"The checkpoint, its key or a key rotation is malformed: {error}.") from None
         self._keys = [key, *(each.old for each in rotations)]
-        self._rotations = rotations
+        self._note, self._rotations = note, rotations
         if self._pinned and not self._pinned.after(rotations).vouches_for(note):
             raise FailureError("It is not signed by the pinned ledger key.")
         if not note.signed_by(key):
@@ -124,6 +124,9 @@ class Verification:
             raise FailureError("The evidence is about another checkpoint than the signed one.")
         if _is_swapped(self._contents):
             raise FailureError(_SWAPPED)
+        self.issued = self._contents.json(attachments.ISSUE, Issued)
+        if any(each.evidence_sha256 != self.issued.evidence_sha256 for each in self.issued.sign_offs):
+            raise FailureError("A sign-off is of other evidence than the report's.")
         leaves = {each.index: self._leaf(each.index, each.leaf.encode(), each.proof) for each in self._proofs.leaves}
         try:
             unproved = cited_entries(self._contents.json(attachments.EVIDENCE, dict[str, Any])) - leaves.keys()
@@ -167,6 +170,13 @@ class Verification:
         for step in earlier.steps():
             if not step.passed:
                 raise UncheckedError(f"The earlier report itself fails step {step.number}. {step.detail}")
+        # Anyone can make a report in this ledger's name. With no pin, only this report's own keys tell it apart.
+        own = KeyFile("custody-keys/1", self._state.origin, (LedgerKey(self._proofs.ledger_key),), ())
+        is_known = any(map(earlier._note.signed_by, self._keys)) or own.after(earlier._rotations).vouches_for(
+            earlier._note
+        )
+        if not (self._pinned or is_known) and earlier._state.origin == self._state.origin:
+            raise UncheckedError("The earlier report is not signed by any known key of this ledger.")
         return earlier._signed()
 
     def _signed(self) -> Signed:

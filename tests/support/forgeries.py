@@ -11,6 +11,17 @@ from audits.evidence.attachments import Issue
 from audits.render.pdf.packaging import attach, seal
 from tests.support.pdfs import attachments_of
 
+OF_OTHER_EVIDENCE = {
+    "name": "Olga",
+    "capacity": None,
+    "account": "olga (user)",
+    "signed_at": "2026-04-01T00:00:00Z",
+    "statement": "I have read it.",
+    "evidence_sha256": "0" * 64,
+    "entry": 9,
+}
+"""A sign-off."""
+
 
 def failure(home, document, *options, keys=None):
     """The line of the step that failed."""

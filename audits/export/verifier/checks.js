@@ -172,13 +172,20 @@ class Verification {
 
   /** Every cited entry has a leaf in the checkpoint's tree, and every payload matches its leaf. */
   async entries() {
-    let leafCount = 0, payloadCount = 0;
+    let citedCount = 0, payloadCount = 0;
     await this.forEachReport(async (report) => {
       const { folder, checkpoint } = report, evidence = await this.json(`${folder}evidence/evidence.json`);
       if (evidence.ledger.size !== checkpoint.size || evidence.ledger.checkpoint !== checkpoint.text) {
         throw new Failure("The evidence is about another checkpoint than the signed one.");
       }
-      const leaves = new Map(), hashed = [];
+      const issue = await this.json(`${folder}evidence/issue.json`), { digest } = this.manifest.files.get(`${folder}evidence/evidence.json`);
+      if (issue.evidence_sha256 !== digest) {
+        throw new Failure("The attachment evidence.json was swapped: it is not the one that the report was issued with.");
+      }
+      if (issue.sign_offs?.some((each) => each.evidence_sha256 !== digest)) {
+        throw new Failure("A sign-off is of other evidence than the report's.");
+      }
+      const leaves = new Map(), hashed = [], cited = new Set(citedEntries(evidence));
       for (const { index, leaf, proof } of (await this.json(`${folder}evidence/proofs.json`)).leaves) {
         leaves.set(index, readLeaf(leaf, index));
         const isIncluded = await treeIncludes(checkpoint, index, utf8(leaf), proof.map(fromBase64), hashed);
@@ -186,7 +193,7 @@ class Verification {
           throw new Failure(`The leaf of entry ${visible(index)} is not in the checkpoint's tree.`);
         }
       }
-      for (const index of citedEntries(evidence)) {
+      for (const index of cited) {
         if (!leaves.has(index)) throw new Failure(`The evidence cites entry ${visible(index)}, for which the report holds no proof.`);
       }
       const name = `${folder}evidence/payloads.json`, payloads = this.members.has(name) ? await this.json(name) : [];
@@ -197,13 +204,13 @@ class Verification {
           throw new Failure(`The attached payload of entry ${visible(each.index)} doesn't match its leaf.`);
         }
       }
-      report.gist = gistOf(evidence, await this.json(`${folder}evidence/issue.json`));
+      report.gist = gistOf(evidence, issue);
       report.digest = this.manifest.files.get(`${folder}report.pdf`).digest;
-      leafCount += leaves.size;
+      citedCount += cited.size;
       payloadCount += payloads.length;
     });
     const payloads = payloadCount ? `${counted(payloadCount, "attached payload")} matched.` : "No payloads are attached.";
-    return `The signed ledger holds the ${counted(leafCount, "cited entry", "cited entries")}. ${payloads}`;
+    return `The signed ledger holds the ${counted(citedCount, "cited entry", "cited entries")}. ${payloads}`;
   }
 
   async forEachReport(check) {
@@ -240,7 +247,6 @@ function gistOf(evidence, issue) {
     "As of": `${evidence.at}, by the ledger's first ${counted(evidence.ledger.size, "entry", "entries")}`,
     Organisation: issue.organisation,
     Report: issue.report_id,
-    "Signed off by": issue.sign_offs?.map((each) => each.name).join(", "),
     Supersedes: issue.supersedes,
   };
   const findings = evidence.findings.map((each) => ({
@@ -250,6 +256,10 @@ function gistOf(evidence, issue) {
     details: each.details.slice(0, 3),
     count: each.count,
   }));
+  const signOffs = (issue.sign_offs ?? []).map(
+    (each) => `${each.name}${each.capacity ? ` (${each.capacity})` : ""}, as ${each.account}, at ${each.signed_at}`,
+  );
+  const waived = evidence.findings.filter((each) => each.status === "waived").length;
   const unevaluated = evidence.rules.filter((each) => each.status === "not evaluated").length;
-  return { name: (figure ?? metric ?? first).name, facts, findings, unevaluated, ruleCount: evidence.rules.length };
+  return { name: (figure ?? metric ?? first).name, facts, signOffs, findings, waived, unevaluated, ruleCount: evidence.rules.length };
 }

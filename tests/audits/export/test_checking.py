@@ -8,6 +8,7 @@ from base64 import b64decode, b64encode
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from hashlib import sha256
+from io import BytesIO
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -22,8 +23,13 @@ from governance.ledger.keyring import keyring_for
 from governance.ledger.keys import rotation_notes
 from governance.ledger.manifests import sign_manifest
 from governance.ledger.models import Head
+from tests.support.drafts import drafted, sign_off, work
 from tests.support.events import pipeline, run, table
 from tests.support.figures import define, pin, three_loads
+from tests.support.forgeries import OF_OTHER_EVIDENCE
+from tests.support.handover import fetched
+from tests.support.pdfs import attached
+from tests.support.users import add_user
 from tests.support.verifier import Verifier, files_of, with_changed_workbook, zipped
 
 FAILED = "Failed: don't rely on this export"
@@ -84,7 +90,11 @@ def patched(export, at, new):
 def test_a_pack_verifies_and_shows_its_subjects_as_text(home, recipient):
     name = "<img src=x onerror=alert(1)>\u202e"
     three_loads(home), define(home), pin(home, "--confirm"), home.ingest(run("load1", 1, "raw", table(name)))
-    reports = [home.report("--figure", "march", "--with-payloads").read_bytes(), home.report(name).read_bytes()]
+    olga = add_user(home, "olga", "officer")
+    sign_off(olga, state := drafted(olga, name), capacity="<i>CFO</i>", seal=True)
+    work()
+    signed = fetched(olga.api("GET", state["url"] + "/download")).body
+    reports = [home.report("--figure", "march", "--with-payloads").read_bytes(), signed]
     export, keys, recipient = build_export(reports, sign_manifest), home.keys(), recipient()
 
     shown, printed = recipient.accepts(export, keys)
@@ -98,6 +108,12 @@ def test_a_pack_verifies_and_shows_its_subjects_as_text(home, recipient):
     assert recipient.verifier.page.locator("img").count() == 0
     assert printed.count("1. Seal: passed") == 2
     assert "Declared value: 412000.50 USD" in printed
+    for said in (shown, printed):
+        assert re.search(r"(?s)Signed off by:?\s[Nn]obody.*Signed off by:?\solga \(<i>CFO</i>\), as olga", said)
+    unevaluated = [re.findall(r"\d+ of \d+ rules were not evaluated", each) for each in (shown, printed)]
+    assert unevaluated[0] == unevaluated[1] != []
+    cited = sum(attached(BytesIO(each), "issue.json")["entries_proved"] for each in reports)
+    assert f"holds the {cited} cited entries" in shown
 
     assert recipient.in_browser(export).title == "Intact, signer not checked"
     assert "Result: intact, signer not checked." in recipient.by_command(export, None)
@@ -162,8 +178,12 @@ def test_each_change_to_an_export_is_refused_by_name(home, recipient):
         salt, payload = b64decode(payloads[0]["salt"]), b64decode(payloads[0]["payload"])
         payloads[0].update(salt=b64encode(salt + payload[:1]).decode(), payload=b64encode(payload[1:]).decode())
 
-    proofs, evidence, payloads = (f"evidence/{each}.json" for each in ("proofs", "evidence", "payloads"))
+    proofs, evidence, payloads, issue = (
+        f"evidence/{each}.json" for each in ("proofs", "evidence", "payloads", "issue")
+    )
     forgeries = [
+        (forged(evidence, lambda each: each.update(findings=[])), "evidence.json was swapped"),
+        (forged(issue, lambda each: each.update(sign_offs=[OF_OTHER_EVIDENCE])), "A sign-off is of other evidence"),
         (forged(proofs, lambda each: each["leaves"][1]["proof"].reverse()), "is not in the checkpoint's tree"),
         (forged(proofs, lambda each: each["leaves"].pop(0)), "cites entry 0, for which the report holds no proof"),
         (forged(evidence, lambda each: each["ledger"].update(size=99)), "about another checkpoint"),

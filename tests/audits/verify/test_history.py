@@ -1,10 +1,17 @@
 """Step 4, and keys that change."""
 
 import json
+from dataclasses import replace
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from governance.ledger.format.note import Note
+from governance.ledger.keyring import keyring_for
+from governance.ledger.models import Head
 from tests.support.events import pipeline, run
+from tests.support.forgeries import edited, resealed
+from tests.support.pdfs import attachments_of
 
 
 def history(home, report, previous, *options, keys=None, status=0):
@@ -58,6 +65,16 @@ def test_a_history_rewritten_and_signed_again_fails(homes):
         line = history(forger, report, held, keys=keys, status=1)
         assert line == f"{rewritten}the two checkpoints differ within the first 6 entries."
     assert "is not a checkpoint of this ledger" in forger.run("ledger", "prove", held, status=1).err
+    assert f"4. History: {rewritten}" in forger.run("verify", linked, "--previous", first, status=1).out
+
+    # With no key pinned, a stranger's report in this ledger's name still can't make an honest one fail.
+    stranger = replace(keyring_for(Head.objects.get()), ledger_key=Ed25519PrivateKey.generate())
+    files = attachments_of(linked)
+    note = Note(Note.parse(files["checkpoint.txt"].decode()).text).sign(stranger.origin, stranger.ledger_key)
+    changes = edited("proofs.json", lambda proofs: proofs.update(ledger_key=str(stranger.public_key)))(files)
+    planted = forger.file(resealed(forger, linked, changes | {"checkpoint.txt": str(note).encode()}), ".pdf")
+    said = forger.run("verify", first, "--previous", planted, status=1).out
+    assert "4. History: not checked. The earlier report is not signed by any known key" in said
 
 
 def test_a_report_from_before_a_key_rotation_still_verifies(home):
@@ -69,7 +86,8 @@ def test_a_report_from_before_a_key_rotation_still_verifies(home):
     for keys in (old_keys, new_keys):
         assert "Result: verified" in home.run("verify", before, "--key", keys).out
         assert all(history(home, after, each, keys=keys).startswith("passed.") for each in (before, held))
-    assert "4. History: passed." in home.run("verify", after, "--previous", held).out
+    for report, previous in ((after, held), (after, before), (before, after)):
+        assert "4. History: passed." in home.run("verify", report, "--previous", previous).out
 
 
 def test_an_earlier_file_that_is_itself_unsound_says_nothing_against_the_report(home):

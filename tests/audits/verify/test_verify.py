@@ -13,7 +13,7 @@ from audits.verify.steps import Verification
 from governance.ledger.format import tree
 from governance.ledger.format.checkpoint import Checkpoint
 from tests.support.events import pipeline, run
-from tests.support.forgeries import edited, failure, replaced, resealed
+from tests.support.forgeries import OF_OTHER_EVIDENCE, edited, failure, replaced, resealed
 from tests.support.pdfs import attached, attachments_of
 from tests.support.processes import CUSTODY, clean_environment
 
@@ -152,6 +152,9 @@ def move_a_byte_into_the_salt(payloads):
 
 
 FORGERIES = {
+    "3. Entries: FAILED. A sign-off is of other evidence": edited(
+        "issue.json", lambda issue: issue.update(sign_offs=[OF_OTHER_EVIDENCE])
+    ),
     "2. Checkpoint: FAILED. It is not signed": replaced("checkpoint.txt", b"\n6\n", b"\n7\n"),
     "2. Checkpoint: FAILED. The attachment proofs.json is missing": lambda files: {"proofs.json": None},
     "2. Checkpoint: FAILED. The attachment proofs.json is malformed": lambda files: {"proofs.json": b"[" * 9999},
