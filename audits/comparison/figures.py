@@ -1,7 +1,7 @@
 """Two figures, and the definitions of their metrics."""
 
 from collections.abc import Iterator
-from decimal import localcontext
+from decimal import Decimal, localcontext
 
 from msgspec.structs import replace
 
@@ -22,7 +22,7 @@ def figures(before: FigureProfile, after: FigureProfile) -> Iterator[Comparison]
     if before.unit == after.unit:
         value = (
             replace(value, kind="unchanged")
-            if before.value == after.value
+            if Decimal(before.value) == Decimal(after.value)
             else replace(value, note=_gap(before, after))
         )
     yield value
@@ -32,8 +32,9 @@ def figures(before: FigureProfile, after: FigureProfile) -> Iterator[Comparison]
 
 def _gap(before: FigureProfile, after: FigureProfile) -> str:
     with localcontext(prec=200):  # the default would round a long amount
-        gap = after.value - before.value
-        share = f" ({gap / before.value:+,.1%})" if before.value > 0 else ""
+        was = Decimal(before.value)
+        gap = Decimal(after.value) - was
+        share = f" ({gap / was:+,.1%})" if was > 0 else ""
         return f"{'Up' if gap > 0 else 'Down'} by {amount_in_words(abs(gap), after.unit)}{share}."
 
 

@@ -13,6 +13,8 @@ from pyhanko.pdf_utils.reader import PdfFileReader
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import BaseDocTemplate, Flowable, Frame, KeepTogether, PageTemplate, Table
 
+from audits.evidence.attachments import Sealing
+from audits.evidence.seals import name_in
 from audits.export.sealed import Particulars, SealedReport
 from audits.render.pdf.fonts import Fonts, one_at_a_time
 from audits.render.pdf.text import BODY, LABEL, NOTE, RULE, STRONG, SUBHEADING, TITLE, Line, Text, draw
@@ -149,18 +151,21 @@ class _Letter:
         )
 
     def seal(self) -> Iterator[Flowable]:
-        paragraphs = []
-        if None in self.sealers:
+        paragraphs, is_mixed = [], len(self.sealers) > 1
+        if any(each.issuer is None for each in self.sealers):
             paragraphs.append(
-                "Expect a warning. The seal's certificate is self-made, and no public authority vouches for it, so a "
-                "viewer such as Adobe Acrobat will say that the signer's identity or the signature's validity is "
-                "unknown. That alone doesn't mean that the file was changed."
+                f"Expect a warning. {'A' if is_mixed else 'The'} seal's certificate is self-made, and no public "
+                "authority vouches for it, so a viewer such as Adobe Acrobat will say that the signer's identity or "
+                "the signature's validity is unknown. That alone doesn't mean that the file was changed."
             )
-        if names := sorted(filter(None, self.sealers)):
+        own = [each for each in self.sealers if each.holder]
+        if names := sorted(f"{each.holder}, issued by {each.issuer or 'itself'}" for each in own):
             paragraphs.append(
-                f"{'Some reports are' if paragraphs else 'It is'} sealed with the organisation's own certificate, "
-                f"which the viewer's signature panel shows: {shorten('; '.join(names), 300)}."
+                f"{'It is' if len(own) == len(self.sealers) else 'Some reports are'} sealed with the organisation's "
+                f"own certificate, which the viewer's signature panel shows: {shorten('; '.join(names), 300)}."
             )
+        if any(each.issuer for each in own):
+            paragraphs.append("A viewer that doesn't know the issuer will say that the signer's identity is unknown.")
         paragraphs.append("If the viewer says that the document has been altered or corrupted, don't rely on it.")
         yield self.section("3  When you open the PDF", self.paragraph(" ".join(paragraphs)))
 
@@ -186,11 +191,10 @@ class _Letter:
         return table
 
 
-def _sealer(document: bytes) -> str | None:
-    """Whose certificate sealed it; None for the one that a new ledger makes for itself."""
+def _sealer(document: bytes) -> Sealing:
+    """By the certificate itself. The one that a new ledger makes for itself has no holder."""
     certificate = PdfFileReader(BytesIO(document)).embedded_signatures[0].signer_cert
-    subject, issuer = certificate.subject.native, certificate.issuer.native
-    if subject == issuer and subject.get("common_name") == "Custody report seal":
-        return None
-    holder, authority = (each.get("common_name") or each.get("organization_name") for each in (subject, issuer))
-    return f"{holder or 'unnamed'}, issued by {authority or 'an unnamed authority'}"
+    holder = name_in(certificate.subject)
+    if not certificate.self_issued:
+        return Sealing(holder=holder, issuer=name_in(certificate.issuer))
+    return Sealing(holder=None if holder == "Custody report seal" else holder)

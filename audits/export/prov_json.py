@@ -144,7 +144,7 @@ class _Document:
         self._attribute(measure, metric.owners)
         bases = {}
         if figure := subject.figure:
-            facts = {"prov:value": {"$": format(figure.value, "f"), "type": "xsd:decimal"}}
+            facts = {"prov:value": {"$": figure.value, "type": "xsd:decimal"}}
             facts |= _own(unit=figure.unit, period=figure.period, publishedIn=figure.published_in, basis=figure.basis)
             general, measure = measure, self.thing("entity", _id("figure", figure.id), "Figure", figure.name, facts)
             self.relate("specializationOf", {"specificEntity": measure, "generalEntity": general})

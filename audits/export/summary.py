@@ -6,10 +6,10 @@ from hashlib import sha256
 from audits.evidence.conclusions import SEVERITIES, Evidence, tally
 from audits.evidence.lookup import when
 from audits.export.sealed import SealedReport
-from audits.export.tables.table import Cell, Source
+from audits.export.tables.table import Cell, Source, number
 from audits.render import metric_story, narrative
+from audits.render.pdf import reconciliation
 from audits.render.pdf.findings import waived_counts
-from governance.reconciling.wording import verdict
 from governance.text import counted
 
 Facts = Iterator[tuple[str, Cell]]
@@ -29,13 +29,14 @@ def _subject(source: Source) -> Facts:
     metric, figure = evidence.subject.metric, evidence.subject.figure
     if figure:
         yield "Figure", figure.name
-        yield "Declared value", figure.value
+        yield "Declared value", number(figure.value)
         yield "Unit", figure.unit
         yield "Period", figure.period + f" ({figure.filters})" * bool(figure.filters)
         yield "Published", f"{figure.published_on}, in {figure.published_in}"
     if metric:
         yield "Metric", metric.name
-        yield "Definition", metric.definition.definition
+        status = f" ({metric.status})" * (metric.status != "in force")
+        yield f"Definition{status}", metric.definition.definition
     else:
         dataset = lookup.datasets[evidence.subject.dataset]
         yield "Dataset", dataset.name
@@ -46,8 +47,8 @@ def _subject(source: Source) -> Facts:
 
 
 def _results(evidence: Evidence) -> Facts:
-    if evidence.reconciliation:
-        yield "Reconciliation", " ".join(verdict(evidence.reconciliation))
+    if evidence.subject.figure:
+        yield "Reconciliation", reconciliation.summary(evidence)
     counts, coverage = tally(evidence), evidence.coverage
     waived = f". {waived_counts(evidence)}" * ("waived" in counts)
     yield "Open findings", ", ".join(f"{counts[each]:,} {each}" for each in SEVERITIES) + waived
@@ -79,7 +80,10 @@ def _issue(report: SealedReport) -> Facts:
     yield "Purpose", issue.purpose
     yield "Prepared for", issue.recipient
     for each in issue.sign_offs:
-        yield "Signed off by", f"{', '.join(filter(None, (each.name, each.capacity)))}, at {when(each.signed_at)}"
+        who = ", ".join(filter(None, (each.name, each.capacity)))
+        yield "Signed off by", f"{who}, as {each.account}, at {when(each.signed_at)}"
+    if not issue.sign_offs:
+        yield "Signed off by", "Nobody"
     yield "Supersedes", issue.supersedes
     yield "SHA-256 of the PDF", sha256(report.document).hexdigest()
     yield "Key fingerprint", issue.ledger_key_fingerprint

@@ -99,7 +99,7 @@ def _coverage(chain: Chain) -> Coverage:
     # The pin of a table behind a view is among the reads.
     pins = [each.status == "pinned" for each in figure.pins if each.dataset in starts] if figure else []
     return Coverage(
-        datasets_owned=share([bool(each.owners) for each in chain.datasets]),
+        datasets_owned=share([any(not owner.has_left for owner in each.owners) for each in chain.datasets]),
         inputs_pinned=share([*pins, *(each.match in ("declared", "pinned") for each in reads)]),
         versions_checked=share([each.id in checked for each in checkable(chain)]),
         columns_traced=share([bool(each.sources) and not each.gaps for each in chain.subject_columns]),

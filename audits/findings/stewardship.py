@@ -18,13 +18,13 @@ def no_owner(chain: Chain) -> Iterator[Gap]:
     if metric := chain.subject.metric:
         if not metric.owners:
             yield Gap(None, f"The metric {quoted(metric.name)} has none.", metric.definition.entries)
-        elif all(each.party and each.party.has_left for each in metric.owners):
+        elif all(each.has_left for each in metric.owners):
             for each in metric.owners:
                 yield Gap(None, f"The metric's owner {quoted(each.name)} has left.", each.entries)
     for dataset in chain.datasets:
         if not dataset.owners:
             yield Gap(dataset.id, "", dataset.entries)
-        elif all(each.party and each.party.has_left for each in dataset.owners):
+        elif all(each.has_left for each in dataset.owners):
             for each in dataset.owners:
                 yield Gap(dataset.id, f"Its owner {quoted(each.name)} has left.", each.entries)
 

@@ -1,6 +1,7 @@
 """The plain sentences of page one. Each says only what the evidence holds."""
 
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 
 from audits.evidence.chain import Version
 from audits.evidence.conclusions import Evidence
@@ -10,6 +11,7 @@ from governance.text import counted, shorten, shorten_name
 
 _MOST_NAMED = 3
 _LONGEST_NAME = 60
+_RECENT_READING = timedelta(days=1)
 
 
 def listed(names: Sequence[str], most: int = _MOST_NAMED) -> str:
@@ -20,7 +22,7 @@ def listed(names: Sequence[str], most: int = _MOST_NAMED) -> str:
 
 
 def story(evidence: Evidence, lookup: Lookup) -> tuple[str, str, str]:
-    return _last_step(evidence, lookup), _path(evidence, lookup), _certainty(evidence)
+    return _last_step(evidence, lookup), _path(evidence, lookup), _certainty(evidence, lookup)
 
 
 def _last_step(evidence: Evidence, lookup: Lookup) -> str:
@@ -51,7 +53,8 @@ def writer_of(version: Version, snapshot: Snapshot) -> str:
     if snapshot.account:
         return f"{shorten(snapshot.account.by, 80)} accounts for it"
     if not snapshot.tie:
-        return "it is a compaction" if snapshot.operation == "replace" else "no run or person accounts for it"
+        is_compaction = snapshot.operation == "replace"
+        return "its unknown writer marks it as a compaction" if is_compaction else "no run or person accounts for it"
     return f"{_job(version)} wrote it" + ", as inferred from the time" * (snapshot.tie == "time")
 
 
@@ -82,7 +85,7 @@ def _path(evidence: Evidence, lookup: Lookup) -> str:
     return f"The recorded chain behind it{so_far} holds {counted(others, 'other dataset')}{ending}."
 
 
-def _certainty(evidence: Evidence) -> str:
+def _certainty(evidence: Evidence, lookup: Lookup) -> str:
     unknown = sum(each.rule == "unknown-origin" for each in evidence.findings)
     origins = f"the origin of {counted(unknown, 'dataset')} is unknown"
     pinned = evidence.coverage.inputs_pinned
@@ -93,7 +96,8 @@ def _certainty(evidence: Evidence) -> str:
             return "Its origin is unknown."
         if origin := evidence.datasets[0].origin:
             return f"It is a {origin.phrase} ({origin.basis})."
-        if not evidence.runs:
+        version = lookup.versions.get(evidence.subject.version or "")
+        if not evidence.runs or (version and not version.run_id):
             return "Nothing is recorded of what went into it."
         return f"The job that wrote it reported no {'other ' * bool(evidence.reads)}inputs."
     inputs = counted(pinned.whole, "input")
@@ -160,6 +164,20 @@ def omissions(evidence: Evidence) -> Iterator[str]:
         yield f"The walk was cut short at {counted(evidence.parameters.version_limit, 'version')}."
     if redacted := sum(hole.kind == "redacted" for hole in evidence.holes):
         yield f"Entries about {counted(redacted, 'dataset')} were redacted."
+    yield from _of_readings(evidence)
+
+
+def _of_readings(evidence: Evidence) -> Iterator[str]:
+    """A reading that finds nothing new adds no entry, so the ledger can't tell a quiet table from an unread one."""
+    tables = [each for each in evidence.tables if not each.dropped]
+    if imported := sum(each.catalog is None for each in tables):
+        yield f"Known only up to the date of an imported file: {counted(imported, 'Iceberg table')}."
+    if old := [each.read_at for each in tables if each.catalog and evidence.at - each.read_at > _RECENT_READING]:
+        yield (
+            f"For {counted(len(old), 'Iceberg table')}, no reading is on record in the day before the time asked "
+            f"about, and for {'one' if old[1:] else 'it'} none since {when(min(old))}. The record doesn't tell an "
+            "unchanged table from one that was not read, so later commits or expiry may be missing."
+        )
 
 
 def _of_metric(evidence: Evidence) -> Iterator[str]:

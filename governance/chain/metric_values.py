@@ -1,7 +1,6 @@
 """Metrics and figures as they are shown in JSON and in reports. Free of Django."""
 
 from datetime import date, datetime
-from decimal import Decimal
 from typing import Literal
 
 from governance.provenance.amounts import amount_in_words
@@ -139,7 +138,7 @@ class Correction(Shown, frozen=True, kw_only=True):
     recorded: datetime
     by: str
     reason: str
-    value: Decimal
+    value: str
     unit: str
     changes: tuple[str, ...]
     entries: Entries
@@ -154,7 +153,9 @@ class FigureSummary(Shown, frozen=True, kw_only=True):
     name: str
     title: str
     metric: str
-    value: Decimal
+    value: str
+    """An exact decimal, with no exponent."""
+
     unit: str
     period_start: date
     period_end: date

@@ -60,7 +60,9 @@ def candidate(write: Write) -> Candidate:
 
 
 def figure_summary(figure: Figure) -> FigureSummary:
-    return FigureSummary(**{key: getattr(figure, key) for key in FigureSummary.__struct_fields__})
+    fields = {key: getattr(figure, key) for key in FigureSummary.__struct_fields__}
+    fields["value"] = f"{figure.value:f}"
+    return FigureSummary(**fields)
 
 
 def figure_profile(archive: Archive, figure: Figure) -> FigureProfile:
@@ -104,7 +106,7 @@ def _corrections(register: Register, figure: Figure) -> Iterator[Correction]:
             recorded=moment_of(each.recorded_at),
             by=by,
             reason=each.value.reason,
-            value=each.value.value,
+            value=f"{each.value.value:f}",
             unit=each.value.unit,
             changes=tuple(part for part, keys in _PARTS.items() if any(old[key] != new[key] for key in keys)),
             entries=tuple(sorted({each.entry, *by_entries})),

@@ -124,7 +124,7 @@ def _figure(figure: Figure) -> models.Figure:
     shown = figure_summary(figure)
     listed = ("name", "amount", "metric", "period", "published_on", "published_in")
     texts = {field: visible(getattr(shown, field)) for field in listed}
-    words = " ".join([*texts.values(), figure.title, figure.filters, str(figure.value)])
+    words = " ".join([*texts.values(), figure.title, figure.filters, shown.value])
     return models.Figure(id=figure.id, published=figure.time, search=searchable(words), **texts)
 
 

@@ -49,6 +49,10 @@ class Owner(Shown, frozen=True, kw_only=True):
     pattern: str | None = None
     """That of the rule which assigned it."""
 
+    @property
+    def has_left(self) -> bool:
+        return bool(self.party and self.party.has_left)
+
 
 class OwnerPeriod(Shown, frozen=True, kw_only=True):
     since: datetime

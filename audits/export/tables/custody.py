@@ -119,7 +119,7 @@ SUMMARIES = Table(
 )
 SNAPSHOTS = Table(
     "Iceberg snapshots",
-    "The snapshots behind those versions. Row counts are their writers'.",
+    "The snapshots behind those versions. Row counts are their writers'. Expiry and refs are as of our last reading.",
     {"Version": 10, "Dataset": 30, "Snapshot id": 23, "Parent id": 23, "Time (UTC)": 20, "Operation": 12}
     | {"Rows added": 12, "Rows deleted": 12, "Rows in all": 12, "Run id": 38, "Tied to the run by": 16}
     | {"Accounted for by": 30, "Expired": 10, "Table dropped": 11, "Refs": 14, "Schema changes": 30, "Table uuid": 38}

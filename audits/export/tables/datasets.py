@@ -6,7 +6,7 @@ from audits.export.tables.table import Rows, Source, Table, cited, job, listed, 
 def _datasets(source: Source) -> Rows:
     for each in source.evidence.datasets:
         origin = each.origin and f"{each.origin.system} ({each.origin.basis}{', later' * each.origin.reconstructed})"
-        owners = listed(dict.fromkeys(owner.name for owner in each.owners)) or "unknown"
+        owners = listed(dict.fromkeys(one.name + " (has left)" * one.has_left for one in each.owners)) or "unknown"
         levels = listed(sorted({label.level for label in each.labels} - {"none"}))
         levels = levels or ("none declared" if each.labels else "not classified")
         what = each.name, each.namespace, each.detail("layer"), owners, levels, origin or None, yes(each.is_view)
@@ -134,7 +134,7 @@ LABELS = Table(
 )
 DETAILS = Table(
     "Declarations",
-    "Purposes, legal bases, retention, business rules and the like, as people declared them.",
+    "Kinds, layers, source systems, business rules and the like, as people declared them.",
     {"Dataset": 30, "Field": 22, "Text": 70, "Since (UTC)": 20, "Entries": 18},
     _details,
 )

@@ -47,7 +47,8 @@ def _pins(source: Source) -> Rows:
 def _corrections(source: Source) -> Rows:
     figure = source.evidence.subject.figure
     for each in figure.history if figure else ():
-        yield each.recorded, each.value, each.unit, listed(each.changes), each.by, each.reason, cited(each.entries)
+        what = each.recorded, number(each.value), each.unit, listed(each.changes)
+        yield *what, each.by, each.reason, cited(each.entries)
 
 
 RECONCILIATION = Table(

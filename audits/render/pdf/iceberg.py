@@ -38,7 +38,7 @@ def tie_lines(snapshot: Snapshot) -> list[Line]:
         return [Line(f"Manual: {short(snapshot.account.by)}", STRONG), Line(short(snapshot.account.reason), NOTE)]
     if snapshot.is_unexplained:
         return [Line("No run or person accounts for it", ALERT)]
-    return [Line(_TIES.get(snapshot.tie or "", "maintenance"), NOTE)]
+    return [Line(_TIES.get(snapshot.tie or "", "no run; marked as a compaction"), NOTE)]
 
 
 def iceberg_section(sheet: Sheet) -> Iterator[Flowable]:
@@ -49,7 +49,8 @@ def iceberg_section(sheet: Sheet) -> Iterator[Flowable]:
     yield sheet.paragraph(
         "We read these from the tables' own metadata, and keep them after they expire there. Row counts and engines "
         "are as each writer stated them. Tags, branches and expiry are as of our latest reading, even if that is "
-        "after the date asked about. A commit since that reading is not known here."
+        "after the date asked about. A commit since that reading, or since an imported file was written, is not "
+        "known here."
     )
     listed: dict[tuple[str, str | None], list[_Listed]] = defaultdict(list)
     for version in evidence.versions:
@@ -95,7 +96,9 @@ def _table(sheet: Sheet, table: IcebergTable, listed: list[_Listed], most: int) 
         shown = [pair for pair in listed if pair[0].id in chosen]
     yield from sheet.table(_COLUMNS, (_snapshot(sheet, *each) for each in shown))
     if left := len(listed) - len(shown):
-        note = f"The unexplained and the latest are printed. evidence.json has {left:,} more; --full prints them."
+        note = (
+            f"The unexplained are chosen first, then the latest. evidence.json has {left:,} more; --full prints them."
+        )
         yield sheet.paragraph(note, NOTE)
 
 

@@ -48,8 +48,9 @@ def log_section(sheet: Sheet) -> Iterator[Flowable]:
     if len(versions) > MOST_ROWS and not evidence.parameters.full:
         versions = _exceptions(sheet)
         yield sheet.paragraph(
-            f"This chain lists {counted(len(evidence.versions), 'version')}. Printed here are the subject's, "
-            "those with an incident or a failed check, and the newest of the nearest datasets. "
+            f"This chain lists {counted(len(evidence.versions), 'version')}. Printed here are {len(versions):,}. We "
+            "chose first the subject's, then those with a failed check, an unexplained write or an incident, and then "
+            "the newest of the nearest datasets. "
             "evidence.json holds them all."
         )
     rows = [(each.time, _version(sheet, each, reads[each.id])) for each in versions]
@@ -58,7 +59,7 @@ def log_section(sheet: Sheet) -> Iterator[Flowable]:
     yield from sheet.table(_COLUMNS, (row for _, row in sorted(rows, key=lambda each: each[0])))
     if evidence.summaries:
         yield from sheet.subheading("Earlier writes, summarised")
-        yield sheet.paragraph("The rules judged these too. Any with a finding above low severity is listed in the log.")
+        yield sheet.paragraph("The rules judged these too. None that has a finding above low severity is summarised.")
         summaries = (
             [
                 sheet.name(each.dataset),

@@ -33,7 +33,7 @@ _STEPS = (
 )
 _LIMITS = (
     "The ledger shows what was received, and when by this service's own clock. A producer may have been wrong, and a "
-    "job that sends no events is not seen at all.",
+    "job that sends no events is not seen, but for its commits to an Iceberg table that we read.",
     "The ledger is tamper-evident only against a checkpoint that someone else holds. Keep this file: it holds one.",
     "The proofs show that no cited entry has been altered since this checkpoint. They don't show that nothing was left "
     "out, which takes an export of the whole ledger. A replay shows that the attached evidence follows from the "

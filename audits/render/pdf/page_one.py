@@ -29,6 +29,7 @@ from audits.render.pdf.text import (
     Line,
 )
 from governance.ledger.format.checkpoint import Checkpoint
+from governance.provenance.values import Owner
 from governance.text import counted, shorten
 
 WORST = 5
@@ -50,7 +51,7 @@ def page_one(sheet: Sheet, logo: Path | None) -> Iterator[Flowable]:
     yield sheet.text(Line(" ".join(story), BODY), after=9)
     if evidence.subject.figure:
         yield sheet.text(Line("Reconciliation", SUBHEADING, "reconciliation"), after=3)
-        yield sheet.text(Line(reconciliation.summary(sheet), BODY), after=9)
+        yield sheet.text(Line(reconciliation.summary(evidence), BODY), after=9)
     yield _results(sheet)
     yield from _worst(sheet)
     yield from _heading(sheet, "Scope")
@@ -84,9 +85,7 @@ def _particulars(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
     if not metric:
         yield from _version(sheet)
     claims = metric.owners if metric else sheet.lookup.datasets[evidence.subject.dataset].owners
-    owners = sorted(
-        {each.name + f" ({each.party.title})" if each.party and each.party.title else each.name for each in claims}
-    )
+    owners = sorted(set(map(_owner, claims)))
     basis = " and ".join(sorted({"assigned by an officer" if each.assigned else each.basis for each in claims}))
     yield "Owner", f"{narrative.listed(owners)}, as {basis}" if owners else Line("Unknown", ALERT)
     yield "Organisation", short(issue.organisation or "Not stated")
@@ -98,6 +97,11 @@ def _particulars(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
     made = "drafted" if issue.draft else "issued"
     yield "Report", f"{issue.report_id}, {made} {when(issue.issued_at)} by this service's own clock"
     yield "Supersedes", issue.supersedes or "None"
+
+
+def _owner(owner: Owner) -> str:
+    note = "has left" if owner.has_left else owner.party and owner.party.title
+    return owner.name + f" ({note})" * bool(note)
 
 
 def _version(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
@@ -179,7 +183,8 @@ def _verification(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
 def _anchored(anchor: Anchor | None) -> str:
     if anchor is None:
         return "A rewrite would show only against a checkpoint held elsewhere. None is known to be."
-    size, holder = f"{anchor.size:,} entries", shorten(anchor.holder, 60)
+    size, holder = counted(anchor.size, "entry", "entries"), shorten(anchor.holder, 60)
+    reach = f"It dates from {anchor.time.date()}, and covers no later entry."
     if anchor.delivered_to:
-        return f"This service delivered a checkpoint of {size} to the {anchor.delivered_to} {holder}."
-    return f"A checkpoint of {size} is said to be held by {holder}."
+        return f"This service delivered a checkpoint of {size} to the {anchor.delivered_to} {holder}. {reach}"
+    return f"A checkpoint of {size} is said to be held by {holder}. {reach}"

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from reportlab.platypus import Flowable
 
+from audits.evidence.conclusions import Evidence
 from audits.evidence.lookup import when
 from audits.render.pdf.sheet import Cell, Sheet, entries, short
 from audits.render.pdf.text import ALERT, CELL, NOTE, STRONG, Line
@@ -17,14 +18,14 @@ _REASON = CELL._replace(indent=9)
 _RIGHT = ("Value", "Difference", "Unexplained", "Result")
 
 
-def summary(sheet: Sheet) -> str:
+def summary(evidence: Evidence) -> str:
     """Of a figure."""
-    if found := sheet.evidence.reconciliation:
+    if found := evidence.reconciliation:
         return " ".join(verdict(found))
-    figure = sheet.evidence.subject.figure
+    figure = evidence.subject.figure
     pins = (each for each in figure.pins if each.status == "pinned") if figure else ()
     pinned = {(each.dataset, each.version.snapshot_id) for each in pins if each.version}
-    snapshots = (each.snapshot for each in sheet.evidence.versions if (each.dataset, each.snapshot_id) in pinned)
+    snapshots = (each.snapshot for each in evidence.versions if (each.dataset, each.snapshot_id) in pinned)
     is_gone = any(each.expired or each.dropped for each in snapshots if each)
     gone = " It can't be computed again, because a pinned snapshot can no longer be read."
     return "No reconciliation of this figure is recorded." + gone * is_gone
@@ -33,7 +34,7 @@ def summary(sheet: Sheet) -> str:
 def reconciliation_section(sheet: Sheet) -> Iterator[Flowable]:
     is_figure, found = sheet.evidence.subject.figure is not None, sheet.evidence.reconciliation
     yield sheet.paragraph(
-        summary(sheet) if is_figure else "Only a pinned figure is reconciled, in a report of its own."
+        summary(sheet.evidence) if is_figure else "Only a pinned figure is reconciled, in a report of its own."
     )
     for series in found.series if found else ():
         yield from sheet.subheading(f"The steps, in {series[0].unit}" if series[0].unit else "The steps")

@@ -150,7 +150,9 @@ def test_a_waived_finding_is_shown_as_waived_with_who_decided(home):
         "=Soon",
     )
     assert "omar" in waiver["Approved by"].lower()
-    assert "Also 1 waived: 1 high" in dict(load_workbook(BytesIO(workbook))["Summary"].values)["Open findings"]
+    summary = dict(load_workbook(BytesIO(workbook))["Summary"].values)
+    assert "Also 1 waived: 1 high" in summary["Open findings"]
+    assert summary["Signed off by"] == "Nobody"
 
 
 def test_no_digit_is_lost_and_excels_limits_are_kept(monkeypatch):
@@ -207,9 +209,9 @@ def test_an_export_follows_from_its_reports_alone(home, monkeypatch, time_machin
         exported(report.read_bytes(), report.read_bytes())
 
 
-def sealed_with_own_certificate(home, report):
+def sealed_with_own_certificate(home, report, issued_by="CN=Example CA"):
     key = serialization.load_pem_private_key((home.folder / "keys" / "seal.pem").read_bytes(), None)
-    issuer, subject = map(x509.Name.from_rfc4514_string, ("CN=Example CA", "CN=Example Bank seal"))
+    issuer, subject = map(x509.Name.from_rfc4514_string, (issued_by, "CN=Example Bank seal"))
     builder = x509.CertificateBuilder(issuer, subject, key.public_key(), 1, ISSUED, ISSUED + timedelta(days=9))
     certificate = home.file(builder.sign(key, hashes.SHA256()).public_bytes(serialization.Encoding.PEM), ".pem")
     with pikepdf.open(report) as pdf:
@@ -247,3 +249,9 @@ def test_the_cover_letter_says_what_was_sent_and_how_to_check_it(home, monkeypat
     assert not re.search("warning|self-made", text)
     for expected in ("shasum -a 256 FILE.zip", "SHA-256 of 2 more reports", "A report names an earlier key"):
         assert expected in text
+    assert "A viewer that doesn't know the issuer" in text
+
+    self_signed = build_export([sealed_with_own_certificate(home, report, "CN=Example Bank seal")], sign_manifest)
+    text = " ".join(pages_of(cover_letter(self_signed, file_name="gold.zip")))
+    assert "Expect a warning" in text
+    assert "Example Bank seal, issued by itself" in text

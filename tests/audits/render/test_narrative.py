@@ -14,6 +14,9 @@ from tests.support.events import (
     table,
     versioned,
 )
+from tests.support.lakes import Lake, rows
+from tests.support.metadata import commit, import_table
+from tests.support.office import days_ahead
 from tests.support.pdfs import pages_of
 
 CASES = {
@@ -67,3 +70,21 @@ def test_page_one_says_when_the_limit_hid_the_inputs(home, settings):
     settings.CUSTODY_MAX_VERSIONS = 1
     home.ingest(pipeline())
     assert "that were followed. The walk reached its limit before any input." in pages_of(home.report("gold"))[0]
+
+
+def test_page_one_gives_no_job_and_no_fact_for_a_snapshot_that_no_run_wrote(home):
+    home.ingest(run("make1", 1, (), "gold"))
+    import_table(home, "gold", commit(1, 1.1, run="make1"), commit(2, 5), commit(3, 9, "replace"))
+    first = pages_of(home.report("gold", "--at", hour(6)))[0]
+    assert "no run or person accounts for it" in first
+    assert "The job that wrote it" not in first
+    assert "Known only up to the date of an imported file: 1 Iceberg table." in first
+    assert "its unknown writer marks it as a compaction" in pages_of(home.report("gold"))[0]
+
+
+def test_page_one_says_when_a_tables_latest_reading_is_old(home, tmp_path):
+    Lake(tmp_path / "lake").register(home).create("sales.orders", rows(1))
+    home.run("sync")
+    told = "For 1 Iceberg table, no reading is on record in the day before"
+    assert told not in pages_of(home.report("sales.orders"))[0]
+    assert told in pages_of(home.report("sales.orders", "--at", days_ahead(3)))[0]

@@ -58,7 +58,9 @@ def test_a_report_tells_a_delivery_from_a_persons_word(home, vault):
     home.run("anchor", "send", "vault")
     assert (unanchored(home)["status"], home.evidence("gold")["anchor"]["basis"]) == ("passed", "observed")
     report = home.report("gold", "--with-payloads")
-    assert "This service delivered a checkpoint of 8 entries to the folder vault" in pages_of(report)[0]
+    first = pages_of(report)[0]
+    assert "This service delivered a checkpoint of 8 entries to the folder vault" in first
+    assert "covers no later entry" in first
     proof = home.file(home.run("ledger", "prove", held := next(vault.iterdir()), 9).out)
     home.run("verify", report, "--key", home.keys(), "--previous", held, "--proof", proof, "--replay")
 

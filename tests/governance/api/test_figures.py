@@ -94,3 +94,12 @@ def test_a_figure_that_cannot_be_right_is_refused_with_its_cause(home, officer):
     ):
         assert cause in str(officer.post("figures", 400, **MARCH | wrong)), wrong
     assert home.size() == size
+
+
+def test_a_tiny_value_is_given_as_it_can_be_sent_back(home, officer):
+    define(home)
+    tiny = MARCH | {"value": "0.000000010"}
+    figure = officer.post("figures", 201, **tiny, pins=[{"name": "gold", "version": "sum1"}])
+    assert figure["value"] == figure["history"][0]["value"] == tiny["value"]
+    assert officer.patch("figures/march", value=figure["value"], title="Rate")["value"] == tiny["value"]
+    assert home.evidence("--figure=march")["subject"]["figure"]["value"] == tiny["value"]

@@ -1,5 +1,6 @@
 from tests.support.events import dataset_event, hour, owned_by, pipeline, run, table
 from tests.support.office import days_ahead, owners
+from tests.support.pdfs import pages_of
 
 
 def test_an_owner_holds_from_the_date_given_whether_past_or_future(home, officer, ana, ben):
@@ -138,6 +139,9 @@ def test_an_owner_who_has_left_with_no_hand_over_is_no_owner_from_then_on(home, 
     officer.patch(f"people/{ana.party}", has_left=True)
     assert home.evidence("gold").raised("no-owner") == {"gold"}
     assert home.evidence("gold", "--at", hour(5)).raised("no-owner") == set()
+    first = pages_of(home.report("gold"))[0]
+    assert "0 of 1 datasets owned" in first
+    assert "Owner ana (has left)" in first
 
 
 def test_a_time_with_no_owner_cites_what_ended_the_assignment(home, officer, ana):
