@@ -108,7 +108,7 @@ def test_a_report_verifies_with_no_home_and_no_database(home, report):
     assert [line.split(". ")[1] for line in lines[:3]] == ["Seal: passed", "Checkpoint: passed", "Entries: passed"]
     assert lines[2].endswith("The tree holds the 6 attached leaves. 6 attached payloads matched.")
     assert lines[4].startswith("Subject: gold (")
-    assert re.fullmatch(r" +high +unknown-origin +raw", lines[7])
+    assert re.fullmatch(r" +high +unknown-origin +raw", lines[8])
     assert lines[-1].startswith("Result: verified.")
     assert not nowhere.exists()
 
