@@ -1,7 +1,7 @@
 """Assigning a finding, commenting on it, and responding to it."""
 
 from collections.abc import Callable
-from datetime import date
+from datetime import date, timedelta
 
 from django.utils import timezone
 
@@ -11,6 +11,7 @@ from audits.register.files import File
 from audits.register.rows import restate, writing
 from governance.access.permissions import Permission, require
 from governance.errors import DeniedError, UsageError
+from governance.instants import moment_of
 from governance.ledger.append import Actor, append
 from governance.provenance.register import Register
 from governance.stewardship.recording import checked_text, draft, hand_of, planned
@@ -46,8 +47,13 @@ def assign(actor: Actor, finding: str, assignee: str | None, due: date | None) -
 
 
 def comment(actor: Actor, finding: str, text: str) -> None:
-    def plan(file: File) -> Act:
+    """The same words from the same person within a minute are a form that was sent twice."""
+
+    def plan(file: File) -> Act | None:
         words = checked_text("The comment", text, most=MAX_WORDS, required=True)
+        for last, _, by, time in file.dossier.of_kind(Commented)[-1:]:
+            if (last.text, by) == (words, actor.id) and timezone.now() - moment_of(time) < timedelta(minutes=1):
+                return None
         return Commented(rule=file.row.rule, place=file.place, by=hand_of(actor), text=words)
 
     act_on(actor, finding, Permission.EDIT, plan)

@@ -81,3 +81,13 @@ def test_a_case_that_arrives_while_the_form_is_open_is_shown_before_it_is_asked_
     assert "cases have changed" in again.text
     assert "The snapshot 2" in again.text
     assert "For 2 cases" in again.submit().text
+
+
+def test_a_comment_that_is_sent_twice_is_kept_once_but_can_be_repeated_later(home):
+    olga = add_user(home, "olga", "officer")
+    home.ingest(run("load1", 1, "raw", "gold"))
+    home.run("finding", "watch", "gold")
+    page = visit(olga, f"/findings/{listed(home)['no-owner', 'gold']['id']}/")
+    assert [page.submit(text="Any news?").text.count("Any news?") for _ in range(2)] == [1, 1]
+    with time_machine.travel(timezone.now() + timedelta(minutes=2)):
+        assert page.submit(text="Any news?").text.count("Any news?") == 2
