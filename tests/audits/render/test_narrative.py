@@ -1,6 +1,9 @@
 """Page one's sentences, in the cases where a stock phrase would be untrue."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
+import time_machine
 
 from tests.support.events import (
     STREAMING,
@@ -16,7 +19,6 @@ from tests.support.events import (
 )
 from tests.support.lakes import Lake, rows
 from tests.support.metadata import commit, import_table
-from tests.support.office import days_ahead
 from tests.support.pdfs import pages_of
 
 CASES = {
@@ -87,4 +89,5 @@ def test_page_one_says_when_a_tables_latest_reading_is_old(home, tmp_path):
     home.run("sync")
     told = "For 1 Iceberg table, no reading is on record in the day before"
     assert told not in pages_of(home.report("sales.orders"))[0]
-    assert told in pages_of(home.report("sales.orders", "--at", days_ahead(3)))[0]
+    with time_machine.travel(datetime.now(UTC) + timedelta(days=3)):
+        assert told in pages_of(home.report("sales.orders"))[0]
