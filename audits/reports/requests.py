@@ -76,9 +76,7 @@ def request_report(
     """
     require(actor, Permission.REQUEST_REPORT)
     check_question(question)
-    if file_format == Report.Format.PDF:
-        require_come(question.at)
-    else:
+    if file_format != Report.Format.PDF:
         if question.with_payloads:
             raise UsageError("Payloads can only be attached to a PDF.")
         if needs_sign_off or question.supersedes:
@@ -103,7 +101,7 @@ def check_question(question: Question) -> None:
 
 
 def require_come(at: Instant) -> None:
-    """A seal must not vouch for a day that nobody has seen."""
+    """For people's forms and packs. A program may name any time, and page one then says that it had not come."""
     tomorrow = timezone.localdate(moment_of(instants.now())) + timedelta(days=1)
     if at >= instant_of(datetime.combine(tomorrow, time(), timezone.get_default_timezone())):
         raise UsageError("That day has not come yet. A schedule can make reports in the future.")

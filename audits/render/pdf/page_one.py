@@ -78,9 +78,11 @@ def _particulars(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
     if metric := evidence.subject.metric:
         yield from metrics.particulars(sheet, metric)
     since = f"; earlier writes back to {when(evidence.parameters.since)}" if evidence.parameters.since else ""
+    cut = f"{when(evidence.at)}, by the ledger's first {counted(evidence.ledger.size, 'entry', 'entries')}{since}"
+    is_ahead = evidence.at.replace(microsecond=0) > issue.issued_at
     yield (
         "As of",
-        f"{when(evidence.at)}, by the ledger's first {counted(evidence.ledger.size, 'entry', 'entries')}{since}",
+        [cut, Line("That time had not come at issue, so nothing later than the issue is known." * is_ahead, ALERT)],
     )
     if not metric:
         yield from _version(sheet)

@@ -14,7 +14,7 @@ from tests.support.drafts import drafted, sign_off, work
 from tests.support.events import run
 from tests.support.handover import fetched, sealed
 from tests.support.pages import visit
-from tests.support.pdfs import attached
+from tests.support.pdfs import attached, pages_of
 from tests.support.users import add_user
 
 MARKUP = "<img/src=x>&q=\u202e"
@@ -93,12 +93,12 @@ def test_a_form_that_is_sent_twice_asks_once_and_today_means_now(olga):
     assert (Report.objects.count(), Pack.objects.count()) == (3, 1)
 
 
-def test_no_door_seals_a_report_on_a_day_that_has_not_come(home, olga):
+def test_a_report_on_a_day_that_has_not_come_says_so_and_a_pack_is_refused(home, olga):
     tomorrow = (timezone.localdate() + timedelta(days=1)).isoformat()
-    for path, body in (("reports", {"subject": "gold"}), ("packs", {"title": "Q1", "subjects": [{"name": "gold"}]})):
-        assert "has not come yet" in olga.api("POST", f"/api/v1/{path}", body | {"at": tomorrow}).json()["detail"]
-    assert "has not come yet" in home.run("report", "gold", "--at", tomorrow, "-o", home.path(".pdf"), status=2).err
-    assert Report.objects.count() == 0
+    pack = {"title": "Q1", "subjects": [{"name": "gold"}], "at": tomorrow}
+    assert "has not come yet" in olga.api("POST", "/api/v1/packs", pack).json()["detail"]
+    pages = [pages_of(home.report("gold", *options))[0] for options in (("--at", tomorrow), ())]
+    assert ["That time had not come at issue" in each for each in pages] == [True, False]
 
 
 def test_a_token_cannot_undo_a_sign_off_and_asking_again_supersedes_the_report_that_stands(home, olga):

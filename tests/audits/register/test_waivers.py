@@ -170,11 +170,13 @@ def test_the_report_prints_a_waived_finding_apart_and_holds_no_comment(home, olg
     assert "same evidence and findings" in verified
     assert "raw (waived)" in verified
     with ZipFile(BytesIO(build_export([path.read_bytes()], lambda text: text))) as export:
-        (table_name,) = [each for each in export.namelist() if each.endswith("findings.csv")]
-        row = next(csv.DictReader(StringIO(export.read(table_name).decode("utf-8-sig"))))
+        row, waiver = (
+            next(csv.DictReader(StringIO(export.read(f"tables/{each}.csv").decode("utf-8-sig"))))
+            for each in ("findings", "waivers")
+        )
     assert (row["Status"], row["Response"]) == ("waived", "Two <b>test</b> rows,\nsince removed")
     assert row["Response by"] == "dana, as owner"
-    assert "Approved by omar" in row["Waivers"]
+    assert (waiver["Asked by"], waiver["Approved by"]) == ("dana", "omar")
 
 
 def test_a_replay_that_discloses_all_that_was_read_still_withholds_comments(home, unowned, olga, monkeypatch):
