@@ -15,7 +15,7 @@ from governance.errors import RefusalError, UsageError
 
 COMMANDS = {
     "demo": "build an example company, write its report and verify it",
-    "serve": "run the admin and the API, with an embedded worker unless a broker is set",
+    "serve": "run the site, the admin and the API, with an embedded worker unless a broker is set",
     "user": "create, list and change users, and issue links to set a password",
     "token": "create, list and revoke API tokens",
     "ingest": "read OpenLineage events from files, folders or standard input",
