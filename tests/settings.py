@@ -18,3 +18,4 @@ os.environ.update(CUSTODY_HOME=os.devnull, DATABASE_URL=POSTGRESQL, DO_NOT_TRACK
 from governance.site.settings import *  # noqa: E402, F403
 
 SECRET_KEY = "only for tests"
+WHITENOISE_AUTOREFRESH = True  # or each new test client lists every static file first

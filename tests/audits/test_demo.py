@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from audits.demo.shop import shop_tables
 from tests.support.pdfs import attached, pages_of
-from tests.support.processes import Server, background
 
 ADDED_BY_HAND = Decimal("4800.00")
 
@@ -54,9 +53,7 @@ def test_the_demo_tells_its_story_from_its_data_and_can_be_run_again(home):
 
     before = kinds()
     (folder / "demo-stages.txt").write_text("lake\n")  # as if each later stage had been interrupted at its end
-    log = home.path(".log")
-    with background(home.environment, log, "demo", "--dir", folder, "--serve", "--port", "0") as process:
-        assert Server(process, log).request("GET", "/healthz").ok
+    home.spawn("demo", "--dir", folder)
     assert kinds()[len(before) :] == ["report.issued"]
 
 

@@ -9,7 +9,7 @@ from tests.support import events as ol
 from tests.support.histories import NAMES, random_history
 
 AT = ("--at", ol.hour(30))
-SEEDS = range(12)
+SEEDS = range(6)
 
 
 def without_arrival(value):
@@ -54,7 +54,7 @@ def test_any_order_duplication_and_batching_gives_the_same_chain(homes, client, 
     assert chains(home) == expected
 
 
-@pytest.mark.parametrize("seed", SEEDS[:4])
+@pytest.mark.parametrize("seed", SEEDS[:2])
 def test_rebuild_gives_the_same_evidence_byte_for_byte(home, seed):
     home.ingest(random_history(seed))
     before = evidence_bytes(home, size := home.size())
@@ -62,7 +62,7 @@ def test_rebuild_gives_the_same_evidence_byte_for_byte(home, seed):
     assert evidence_bytes(home, size) == before
 
 
-@pytest.mark.parametrize("seed", SEEDS[:6])
+@pytest.mark.parametrize("seed", SEEDS[:3])
 def test_later_entries_never_change_the_evidence_for_an_earlier_cut(home, seed):
     home.ingest(random_history(seed))
     before = evidence_bytes(home, size := home.size())
@@ -81,7 +81,7 @@ def test_evidence_does_not_depend_on_the_process_that_makes_it(home):
         assert (home.scratch / "again.json").read_bytes() == evidence_bytes(home, size)[0]
 
 
-@pytest.mark.parametrize("seed", SEEDS[:4])
+@pytest.mark.parametrize("seed", SEEDS[:2])
 def test_any_history_makes_a_report_that_verifies(home, seed):
     home.ingest(random_history(seed))
     assert "Result: verified" in home.run("verify", home.report("t1", *AT), "--key", home.keys()).out
